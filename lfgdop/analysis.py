@@ -1,14 +1,15 @@
 """What every parser takes and gives: sentences in, ranked analyses out."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Protocol
 
-from lfgdop.lfg import Representation
+from lfgdop.lfg import Morphology, Representation, Surface
 from lfgdop.meaning import Meaning
 
 OBJECTIVES = (
     "representation",
+    "preds",
     "derivation",
     "shortest",
     "fstructure",
@@ -25,6 +26,7 @@ class Sentence:
     id: str
     words: tuple[str, ...]
     columns: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    surface: Surface | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -68,7 +70,8 @@ class Result:
 
     ``exact`` says whether the probabilities are over all analyses or over a pruned chart, and is
     None where nothing was parsed. ``explanation`` says why there is no analysis, or what decides
-    between the first two. ``error`` says why the sentence could not be tried.
+    between the first two. ``error`` says why the sentence could not be tried. ``morphology``
+    has what is known of the words of a sentence with no analysis.
     """
 
     id: str
@@ -78,20 +81,43 @@ class Result:
     explanation: tuple[str, ...] = ()
     error: str | None = None
     details: Mapping[str, Any] = field(default_factory=dict)
+    surface: Surface | None = None
+    morphology: tuple[Morphology, ...] = ()
 
     @classmethod
     def of(cls, representation: Representation) -> "Result":
-        return cls(representation.id, representation.words, (Analysis(representation),))
+        analyses = (Analysis(representation),)
+        return cls(
+            representation.id, representation.words, analyses, surface=representation.surface
+        )
+
+    def with_surface(self, surface: Surface | None) -> "Result":
+        """The result, and each of its analyses over the same words, with the text of those."""
+        if surface is None or len(surface.offsets) != len(self.words):
+            return self
+        analyses = [
+            replace(each, representation=replace(each.representation, surface=surface))
+            if each.representation and each.representation.words == self.words
+            else each
+            for each in self.analyses
+        ]
+        return replace(self, analyses=tuple(analyses), surface=surface)
 
 
 @dataclass(frozen=True, slots=True)
 class Options:
-    """How to parse or rank. ``n_best=None`` asks for all analyses."""
+    """How to parse or rank. ``n_best=None`` asks for all analyses.
+
+    With no ``objective``, the model uses its own. An analysis must meet each constraint in
+    ``require`` and none in ``forbid``.
+    """
 
     n_best: int | None = 1
     exact: bool = False
-    objective: str = "representation"
+    objective: str | None = None
     explain: bool = False
+    require: tuple[str, ...] = ()
+    forbid: tuple[str, ...] = ()
 
 
 DEFAULTS = Options()

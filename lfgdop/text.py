@@ -58,6 +58,13 @@ def is_blank(text: str) -> bool:
     return not _INVISIBLE.sub("", text).strip()
 
 
+def word_offsets(token: str, words: Sequence[str], start: int) -> list[tuple[int, int]]:
+    """Where the words of a multiword token are: each in its own part, if they spell the token."""
+    if "".join(words) != token:
+        return [(start, start + len(token))] * len(words)
+    return list(pairwise(accumulate(map(len, words), initial=start)))
+
+
 class Tokenizer:
     """Splits text the way that the corpus or lexicon with this vocabulary does.
 

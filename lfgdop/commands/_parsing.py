@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from lfgdop.analysis import DEFAULTS, OBJECTIVES
+from lfgdop.analysis import OBJECTIVES
 
 
 def n_best_option(default: str) -> Callable[..., Any]:
@@ -30,9 +30,13 @@ def _number_or_all(context: click.Context, option: click.Parameter, value: str) 
 objective_option = click.option(
     "--objective",
     type=click.Choice(OBJECTIVES),
-    default=DEFAULTS.objective,
-    show_default=True,
-    help="What makes an analysis the best.",
+    help="What makes an analysis the best. Each model has its own default.",
+)
+require_option = click.option(
+    "--require", metavar="TEXT", multiple=True, help="Give only analyses that meet this constraint."
+)
+forbid_option = click.option(
+    "--forbid", metavar="TEXT", multiple=True, help="Give no analysis that meets this constraint."
 )
 explain_option = click.option(
     "--explain", is_flag=True, help="Show the best derivations, and the fragments that decide."

@@ -11,7 +11,13 @@ from lfgdop.commands._options import (
     output,
     output_format,
 )
-from lfgdop.commands._parsing import explain_option, n_best_option, objective_option
+from lfgdop.commands._parsing import (
+    explain_option,
+    forbid_option,
+    n_best_option,
+    objective_option,
+    require_option,
+)
 from lfgdop.errors import InputError, UsageError
 from lfgdop.runtime import own_process
 
@@ -30,6 +36,8 @@ from lfgdop.runtime import own_process
 @n_best_option("1")
 @click.option("--exact", is_flag=True, help="Turn off all pruning.")
 @objective_option
+@require_option
+@forbid_option
 @explain_option
 @click.option(
     "--rank-with", metavar="BAG", type=click.Path(), help="Order a grammar's analyses by this bag."

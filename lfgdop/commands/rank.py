@@ -3,7 +3,13 @@ from typing import Any
 import click
 
 from lfgdop.commands._options import emit, format_option, out_option, trees_option
-from lfgdop.commands._parsing import explain_option, n_best_option, objective_option
+from lfgdop.commands._parsing import (
+    explain_option,
+    forbid_option,
+    n_best_option,
+    objective_option,
+    require_option,
+)
 from lfgdop.runtime import own_process
 
 
@@ -12,6 +18,8 @@ from lfgdop.runtime import own_process
 @click.argument("files", nargs=-1, required=True, type=click.Path(allow_dash=True))
 @n_best_option("all")
 @objective_option
+@require_option
+@forbid_option
 @explain_option
 @trees_option
 @out_option

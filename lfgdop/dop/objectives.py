@@ -87,13 +87,14 @@ def stochastic_settings(settings: Settings) -> Settings:
 
 
 def order(
-    scored: Sequence[Scored], objective: str, relations: Relations | None = None
+    scored: Sequence[Scored], objective: str | None, relations: Relations | None = None
 ) -> list[Analysis]:
     """The analyses, best first. Each keeps its P(R), and gains the figure that it is ordered by.
 
     ``stochastic`` orders as ``derivation`` does: score with `stochastic_settings` first.
     Ties go to the higher P(R), then to the earlier analysis.
     """
+    objective = objective or "representation"
     if objective not in OBJECTIVES:
         raise UsageError(f"unknown objective {objective!r}; choose from {', '.join(OBJECTIVES)}")
     scored = sorted(scored, key=lambda each: -_rounded(each.probability))
@@ -104,7 +105,7 @@ def order(
         name, sign, figures = "shortest_derivation", 1, [each.length or math.inf for each in scored]
     elif objective == "consensus":
         name, sign, figures = "expected_errors", 1, _expected_errors(scored)
-    elif objective == "fstructure":
+    elif objective in ("fstructure", "preds"):
         name, sign, figures = "fstructure_probability", -1, _fstructure_probabilities(scored)
     elif objective == "relations":
         assert relations, "the `relations` objective needs a model of the corpus"

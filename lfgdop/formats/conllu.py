@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from itertools import chain
 from pathlib import Path
 from typing import NamedTuple, TextIO
@@ -13,11 +14,13 @@ from lfgdop.annotate.trees import EMPTY, without_empty
 from lfgdop.errors import InputError
 from lfgdop.files import StrPath, numbered_lines
 from lfgdop.formats.ptb import read_trees, unescape
-from lfgdop.lfg import Dependency, Node
-from lfgdop.text import normalize
+from lfgdop.lfg import Dependency, Morphology, Node, Surface
+from lfgdop.text import normalize, word_offsets
 
-_NO_WORD = re.compile(r"\d+[-.]\d+")
+_NO_WORD = re.compile(r"[0-9]{1,9}[-.][0-9]{1,9}")
 _SENT_ID = re.compile(r"#\s*sent_id\s*=\s*(.*\S)")
+_TEXT = re.compile(r"#\s*text\s*=\s*(.*\S)")
+_NEW_PARAGRAPH = re.compile(r"#\s*new(par|doc)(\s|$)")
 _COLUMNS = {"lemma": 2, "upos": 3, "xpos": 4, "deprel": 7}
 
 
@@ -27,6 +30,11 @@ class _Block(NamedTuple):
     id: str
     rows: list[list[str]]
     lines: list[int]
+    surface: Surface | None
+
+    @property
+    def morphology(self) -> tuple[Morphology, ...]:
+        return tuple([Morphology._make(row[2:6]) for row in self.rows])
 
 
 def read(path: StrPath, trees: StrPath | None = None) -> Iterator[Result]:
@@ -50,11 +58,13 @@ def read(path: StrPath, trees: StrPath | None = None) -> Iterator[Result]:
         try:
             if not tokens:
                 raise Unconvertible("the sentence has no dependencies")
-            yield Result.of(from_dependencies(tokens, tree, block.id))
+            converted = from_dependencies(tokens, tree, block.id)
+            yield Result.of(replace(converted, morphology=block.morphology, surface=block.surface))
         except Circle as error:
             raise InputError(str(error), path, block.lines[error.word]) from None
         except Unconvertible as error:
-            yield Result(block.id, words, error=f"{path}:{block.lines[0]}: {error}")
+            failed = Result(block.id, words, error=f"{path}:{block.lines[0]}: {error}")
+            yield replace(failed, surface=block.surface, morphology=block.morphology)
     for line, _ in paired or ():
         raise InputError(f"{path} has no sentence left for this tree", trees, line)
 
@@ -66,7 +76,7 @@ def read_sentences(path: StrPath) -> Iterator[Sentence]:
         misc = [dict(p.split("=", 1) for p in row[9].split("|") if "=" in p) for row in block.rows]
         for key in dict.fromkeys(key for pairs in misc for key in pairs):
             columns.setdefault(key, tuple([pairs.get(key, "_") for pairs in misc]))
-        yield Sentence(block.id, tuple([row[1] for row in block.rows]), columns)
+        yield Sentence(block.id, tuple([row[1] for row in block.rows]), columns, block.surface)
 
 
 def read_arcs(path: StrPath) -> Iterator[tuple[Dependency, ...]]:
@@ -77,7 +87,8 @@ def read_arcs(path: StrPath) -> Iterator[tuple[Dependency, ...]]:
 
 def _blocks(path: StrPath) -> Iterator[_Block]:
     """Multiword tokens give way to their words, and empty nodes are passed over."""
-    name, count = "", 0
+    name, text, opens, count = "", "", False, 0
+    ranges: list[tuple[int, int, list[str]]] = []
     rows: list[list[str]] = []
     lines: list[int] = []
     for number, line in chain(numbered_lines(path), [(0, "")]):
@@ -90,11 +101,16 @@ def _blocks(path: StrPath) -> Iterator[_Block]:
         elif line.startswith("#"):
             if "sent_id" in line and not rows and (found := _SENT_ID.match(line)):
                 name = found[1]
+            elif "text" in line and not rows and (found := _TEXT.match(line)):
+                text = found[1]
+            elif "new" in line and _NEW_PARAGRAPH.match(line):
+                opens = True
         elif not line.strip():
             if rows:
                 count += 1
-                yield _Block(name or f"{Path(path).stem}-{count}", rows, lines)
-                name, rows, lines = "", [], []
+                surface = _surface(rows, ranges, text, opens, path)
+                yield _Block(name or f"{Path(path).stem}-{count}", rows, lines, surface)
+                name, text, opens, rows, lines, ranges = "", "", False, [], [], []
         elif len(row) != 10:
             raise InputError(
                 f"expected 10 columns with tabs between, found {len(row)}", path, number
@@ -104,6 +120,47 @@ def _blocks(path: StrPath) -> Iterator[_Block]:
         elif not _NO_WORD.fullmatch(row[0]):
             hint = "; is a blank line missing?" if row[0] == "1" else ""
             raise InputError(f"expected word {len(rows) + 1}, found '{row[0]}'{hint}", path, number)
+        elif "-" in row[0]:
+            first, last = map(int, row[0].split("-"))
+            if not last > first == len(rows) + 1 or (ranges and first <= ranges[-1][0]):
+                raise InputError(f"the range {row[0]} must be of the words after it", path, number)
+            ranges.append((last, number, row))
+
+
+def _surface(
+    rows: list[list[str]],
+    ranges: list[tuple[int, int, list[str]]],
+    text: str,
+    opens: bool,
+    path: StrPath,
+) -> Surface | None:
+    """Where ``# text`` is missing or is not what the tokens spell, their SpaceAfter makes one."""
+    tokens: list[tuple[list[str], list[list[str]]]] = [(row, []) for row in rows]
+    multiwords = []
+    for last, number, row in reversed(ranges):
+        if last > len(rows):
+            raise InputError(f"the range {row[0]} runs past the last word", path, number)
+        first = int(row[0].partition("-")[0]) - 1
+        tokens[first:last] = [(row, rows[first:last])]
+        multiwords.append((first, last))
+    if "".join(text.split()) != "".join("".join([row[1] for row, _ in tokens]).split()) or not all(
+        row[1] in text for row, _ in tokens if not row[1].isalnum()
+    ):
+        spaced = [row[1] + " " * ("SpaceAfter=No" not in row[9]) for row, _ in tokens]
+        if not ranges and all(token.endswith(" ") for token in spaced):
+            return None
+        text = "".join(spaced).removesuffix(" ")
+    offsets, end = [], 0
+    for row, inside in tokens:
+        start = text.find(row[1], end)
+        if start < 0:
+            return None
+        end = start + len(row[1])
+        if inside:
+            offsets += word_offsets(row[1], [word[1] for word in inside], start)
+        else:
+            offsets.append((start, end))
+    return Surface(text, tuple(offsets), tuple(reversed(multiwords)), 0, opens)
 
 
 def _tokens(block: _Block, path: StrPath) -> list[Token]:

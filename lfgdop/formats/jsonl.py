@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 from typing import Any, TextIO
 
@@ -13,9 +14,11 @@ from lfgdop.files import StrPath, numbered_lines
 from lfgdop.lfg import (
     Credit,
     Dependency,
+    Morphology,
     Node,
     Representation,
     SemanticForm,
+    Surface,
     Unit,
     Value,
     make_set,
@@ -25,7 +28,8 @@ from lfgdop.meaning import Drs, Edge, Graph, Meaning
 
 Record = dict[str, Any]
 
-_STRUCTURE = {"cstructure", "fstructure", "credits", "dependencies"}
+_STRUCTURE = {"cstructure", "fstructure", "credits", "dependencies", "morphology"}
+_SURFACE = {"text", "start", "offsets", "multiwords", "new_paragraph"}
 _ANALYSIS = _STRUCTURE | {"probability", "relaxed", "selected", "meaning", "best_derivations"}
 _FORM = {"lemma", "word", "args", "nonthematic"}
 _RESULT = {"id", "words", "exact", "analyses", "explanation", "error"}
@@ -40,14 +44,17 @@ def write(results: Iterable[Result], stream: TextIO) -> None:
 
 def to_record(representation: Representation) -> Record:
     """The corpus record of a representation or fragment."""
-    words = list(representation.words)
-    return {"id": representation.id, "words": words, **_structure(representation)}
+    record: Record = {"id": representation.id, "words": list(representation.words)}
+    return record | _surface_record(representation.surface) | _structure(representation)
 
 
 def result_to_record(result: Result) -> Record:
     """A corpus record for a corpus entry, and a parse record for any other result."""
     record: Record = {"id": result.id, "words": list(result.words)}
+    if result.morphology and not result.analyses:
+        record["morphology"] = list(map(list, result.morphology))
     only = result.analyses[0].representation if len(result.analyses) == 1 else None
+    record.update(_surface_record(result.surface))
     if (
         only
         and only.words == result.words
@@ -113,6 +120,21 @@ def _structure(representation: Representation) -> Record:
         record["credits"] = list(map(list, representation.credits))
     if representation.dependencies:
         record["dependencies"] = list(map(list, representation.dependencies))
+    if representation.morphology:
+        record["morphology"] = list(map(list, representation.morphology))
+    return record
+
+
+def _surface_record(surface: Surface | None) -> Record:
+    if not surface:
+        return {}
+    record: Record = {"text": surface.text, "offsets": list(map(list, surface.offsets))}
+    if surface.start:
+        record["start"] = surface.start
+    if surface.multiwords:
+        record["multiwords"] = list(map(list, surface.multiwords))
+    if surface.new_paragraph:
+        record["new_paragraph"] = True
     return record
 
 
@@ -198,7 +220,30 @@ def from_record(record: Record) -> Representation:
         _id(record),
         tuple(map(Credit._make, credits)),
         tuple(map(Dependency._make, arcs)),
+        _morphology(record, len(words)),
+        _surface(record, len(words)),
     )
+
+
+def _morphology(record: Record, words: int) -> tuple[Morphology, ...]:
+    rows = _rows(record, "morphology", str, str, str, str)
+    if rows and len(rows) != words:
+        raise InputError('"morphology" must have an entry for each word')
+    return tuple(map(Morphology._make, rows))
+
+
+def _surface(record: Record, words: int) -> Surface | None:
+    if "offsets" not in record:
+        return None
+    text, start = _field(record, "text", str), _optional(record, "start", int) or 0
+    offsets = tuple([(left, right) for left, right in _rows(record, "offsets", int, int)])
+    if len(offsets) != words or not all(start <= a <= b <= start + len(text) for a, b in offsets):
+        raise InputError('"offsets" must give each word a span of "text"')
+    multiwords = tuple([(first, end) for first, end in _rows(record, "multiwords", int, int)])
+    bounds = [0, *chain.from_iterable(multiwords), words]
+    if bounds != sorted(bounds) or any(first == end for first, end in multiwords):
+        raise InputError('"multiwords" must list spans of words, in order')
+    return Surface(text, offsets, multiwords, start, bool(_optional(record, "new_paragraph", bool)))
 
 
 def result_from_record(record: Record) -> Result:
@@ -206,17 +251,22 @@ def result_from_record(record: Record) -> Result:
     if "analyses" in record:
         head = {"id": _id(record), "words": _field(record, "words", list)}
         analyses = [_analysis(entry, head) for entry in _field(record, "analyses", list)]
-        result = Result(_id(record), _strings(record, "words"), tuple(analyses))
+        words = _strings(record, "words")
+        morphology = _morphology(record, len(words))
+        result = Result(_id(record), words, tuple(analyses), morphology=morphology)
+        result = result.with_surface(_surface(record, len(words)))
     else:
         result = Result.of(from_record(record))
-    if record.keys() <= _STRUCTURE | {"id", "words"}:
+    # A meaning's record may have a text without offsets.
+    read = _STRUCTURE | _SURFACE if result.surface else _STRUCTURE
+    if record.keys() <= read | {"id", "words"}:
         return result
     return replace(
         result,
         exact=_optional(record, "exact", bool),
         explanation=_strings(record, "explanation"),
         error=_optional(record, "error", str),
-        details={k: v for k, v in record.items() if k not in _RESULT and k not in _STRUCTURE},
+        details={k: v for k, v in record.items() if k not in _RESULT and k not in read},
     )
 
 

@@ -86,11 +86,50 @@ class Dependency(NamedTuple):
     relation: str
 
 
+class Morphology(NamedTuple):
+    """A word's LEMMA, UPOS, XPOS and FEATS, as CoNLL-U spells them, with ``_`` for no value."""
+
+    lemma: str = "_"
+    upos: str = "_"
+    xpos: str = "_"
+    feats: str = "_"
+
+
+Span = tuple[int, int]
+"""Where something starts and where it ends, as in a slice."""
+
+
+@dataclass(frozen=True, slots=True)
+class Surface:
+    """A sentence as it was written, and where its words are.
+
+    ``start`` and ``offsets`` count characters from the start of the input. ``multiwords`` has the
+    span of words in each multiword token. Words that cannot be cut out of their token, as *de*
+    and *le* cannot from *du*, all have the token's offsets.
+    """
+
+    text: str
+    offsets: tuple[Span, ...]
+    multiwords: tuple[Span, ...] = ()
+    start: int = 0
+    new_paragraph: bool = False
+
+    def tokens(self) -> Iterator[tuple[Span, Span]]:
+        """Each token's span of words, and its span in ``text``."""
+        ends, first = dict(self.multiwords), 0
+        while first < len(self.offsets):
+            end = ends.get(first, first + 1)
+            left, right = self.offsets[first][0], self.offsets[end - 1][1]
+            yield (first, end), (left - self.start, right - self.start)
+            first = end
+
+
 @dataclass(frozen=True, slots=True)
 class Representation:
     """One analysis of ``words``. With no c-structure, unit 0 is the outermost.
 
-    Compare representations with `identity`: ``==`` also compares the naming of units.
+    Compare representations with `identity`: ``==`` also compares the naming of units, and the
+    fields from ``id`` on, which a source may give or not.
     """
 
     words: tuple[str, ...]
@@ -99,6 +138,8 @@ class Representation:
     id: str = ""
     credits: tuple[Credit, ...] = ()
     dependencies: tuple[Dependency, ...] = ()
+    morphology: tuple[Morphology, ...] = ()
+    surface: Surface | None = None
 
     @property
     def root(self) -> int:

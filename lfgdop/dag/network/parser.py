@@ -88,7 +88,7 @@ class NeuralParser:
                 "a neural model cannot search exactly or list all analyses; "
                 f"ask for the n best, up to {MAX_BEAM}"
             )
-        if options.objective != DEFAULTS.objective:
+        if options.objective not in (None, "representation"):
             raise UsageError(f"the objective {options.objective} needs a bag")
         remaining, width = iter(sentences), max(options.n_best, self.beam)
         while chunk := list(islice(remaining, _READ_AHEAD)):

@@ -38,7 +38,7 @@ def parse(known: Knowledge, sentence: Sentence, options: Options) -> Result:
     if not readings.families:
         return _failure(chart, Result(sentence.id, sentence.words))
     ranked = readings.all(chart.effort)
-    if options.n_best and options.objective == "representation":
+    if options.n_best and options.objective in (None, "representation"):
         ranked = ranked[: max(2, options.n_best)]
     elif options.n_best and not options.exact:
         ranked = chart.effort.first(ranked, max(SHORTLIST, options.n_best))

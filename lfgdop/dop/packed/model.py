@@ -63,7 +63,7 @@ class PackedModel:
         for beams in attempts(engine, options.exact):
             # Over a pruned forest, consensus is a search of its own and needs no reordering.
             searching = options.objective == "consensus" and not beams.exact
-            reorders = options.objective != "representation" and not searching
+            reorders = options.objective not in (None, "representation") and not searching
             wanted = None if reorders and beams.exact else options.n_best
             if wanted and (reorders or options.explain):
                 wanted = max(wanted, REORDERED if reorders else 2)

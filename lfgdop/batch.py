@@ -19,7 +19,7 @@ from lfgdop import formats
 from lfgdop.analysis import DEFAULTS, Options, Parser, Result, Sentence
 from lfgdop.dag.model_file import is_model
 from lfgdop.errors import InputError, LfgDopError, UsageError
-from lfgdop.files import StrPath, replacing
+from lfgdop.files import StrPath, writing
 from lfgdop.formats.jsonl import result_from_record
 from lfgdop.formats.sentences import read_sentences
 from lfgdop.journal import Journal, journal_path, key_of
@@ -75,10 +75,7 @@ class Batch:
                 with kept.open("rb+") as file:
                     journal = Journal(file)
                     self._complete(journal, task, _items(sentences))
-                    with (
-                        replacing(path) as scratch,
-                        scratch.open("w", encoding="utf-8", newline="\n") as stream,
-                    ):
+                    with writing(path) as stream:
                         self._join(iter(journal), stream)
                     file.truncate(0)
             finally:

@@ -2,21 +2,27 @@
 
 import glob
 import os
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from lfgdop.errors import InputError
-from lfgdop.files import StrPath
 from lfgdop.progress import notice
+
+_holders: dict[Path, int] = {}
+"""The thread of this process that holds each lock, and so may take it again."""
 
 
 @contextmanager
-def sole_writer(path: StrPath) -> Iterator[None]:
+def sole_writer(path: str | os.PathLike[str]) -> Iterator[None]:
     """Wait for any other writer of ``path``, and clear away what a killed one left behind."""
     from filelock import FileLock, Timeout
 
     target = Path(path).resolve()
+    if _holders.get(target) == threading.get_ident():
+        yield
+        return
     marker = target.with_name(f".{target.name}.lock")
     while True:
         try:
@@ -33,11 +39,13 @@ def sole_writer(path: StrPath) -> Iterator[None]:
                 # Each writer removes the marker as it leaves, and a lock on that one is no lock.
                 if not os.fstat(opened.fileno()).st_nlink:
                     continue
+                _holders[target] = threading.get_ident()
                 try:
                     _remove_scratch(target)
                     yield
                     return
                 finally:
+                    del _holders[target]
                     with suppress(OSError):
                         marker.unlink()
 

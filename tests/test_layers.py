@@ -9,8 +9,10 @@ from pathlib import Path
 ROOT = Path(__file__).parents[1]
 LAYERS = [
     "errors limits runtime",
-    "files progress worker",
-    "lfg meaning text locks journal pools download",
+    "progress worker",
+    "locks",
+    "files",
+    "lfg meaning text journal pools download",
     "analysis annotate",
     "formats views",
     "dop dag rules evaluate",

@@ -1,7 +1,9 @@
 """The command line. Each subcommand is the ``command`` of the module with its name."""
 
 import os
+import signal
 import sys
+import threading
 from importlib import import_module
 from pkgutil import iter_modules
 
@@ -20,6 +22,10 @@ class _Commands(click.Group):
         return import_module(f"{__name__}.{cmd_name}").command
 
     def invoke(self, ctx: click.Context) -> None:
+        if threading.current_thread() is threading.main_thread():
+            # Like Ctrl-C, it should leave no scratch file and no worker behind.
+            before = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+            ctx.call_on_close(lambda: signal.signal(signal.SIGTERM, before))
         try:
             super().invoke(ctx)
             sys.stdout.flush()

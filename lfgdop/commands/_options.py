@@ -1,38 +1,48 @@
 """The options that commands share, and writing results where those options say."""
 
 import io
-import re
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TextIO
+from typing import Any, TextIO, TypeVar
 
 import click
 
 from lfgdop import formats
 from lfgdop.analysis import Result
 from lfgdop.errors import InputError, UsageError
-from lfgdop.files import StrPath, replacing
+from lfgdop.files import StrPath, is_ours, is_read_only, writing
 from lfgdop.progress import notice
 
 Inputs = Iterable[StrPath | None]
+Command = TypeVar("Command", bound=Callable[..., Any])
 
-# Any document can be in these formats, so only what lfgdop wrote counts as its own kind.
-_OWN_MARKS = {
-    "text": r"[─-╿⎡-⎦]|^No analysis\.$|^Error: |^-+  +-+|: unit \d+\b|: conversion: |^\d+ items, ",
-    "latex": r"lfgdop|\A\\begin\{table\}",
-    "html": "lfgdop",
-    "svg": "lfgdop",
-    "csv": r"\A(measure|system|model)\b.*,",
-}
+_FORCE = "lfgdop.force"
 
-out_option = click.option(
-    "-o",
-    "--out",
-    type=click.Path(dir_okay=False, allow_dash=True),
-    help="Write to this file. Its extension implies the format.",
+force_option = click.option(
+    "--force",
+    is_flag=True,
+    expose_value=False,
+    callback=lambda context, _, given: context.meta.update({_FORCE: given}),
+    help="Let -o replace a file that lfgdop did not write, or that is read-only.",
 )
+
+
+def forced() -> bool:
+    """Whether the command was given `force_option`."""
+    return bool(click.get_current_context().meta.get(_FORCE))
+
+
+def out_option(command: Command) -> Command:
+    return click.option(
+        "-o",
+        "--out",
+        type=click.Path(dir_okay=False, allow_dash=True),
+        help="Write to this file. Its extension implies the format.",
+    )(force_option(command))
+
+
 format_option = click.option(
     "--format", type=click.Choice(list(formats.FORMATS)), help="The format of the results."
 )
@@ -81,12 +91,12 @@ def output(out: StrPath | None, format: str, inputs: Inputs = ()) -> Iterator[Te
             yield stream
     else:
         guard(out, inputs, format)
-        with replacing(out) as scratch, scratch.open("w", encoding="utf-8", newline="\n") as stream:
+        with writing(out) as stream:
             yield stream
 
 
 def guard(out: StrPath, inputs: Inputs = (), format: str | None = None) -> None:
-    """Refuse an output that is one of the inputs, or that holds something other than ``format``.
+    """Refuse an output that is one of the inputs, or, without --force, is not ours to replace.
 
     With no format, as for a bag or a model, the kind of an existing file is the caller's to check.
     """
@@ -99,22 +109,13 @@ def guard(out: StrPath, inputs: Inputs = (), format: str | None = None) -> None:
         members = formats.files_in(source) if source.is_dir() else [source]
         if any(member.exists() and member.samefile(path) for member in members):
             raise UsageError(f"{out} is one of the inputs; choose another name for the output")
-    if format and not _holds(path, format):
-        raise InputError(f"not lfgdop's {format}, so it is not overwritten; remove it first", out)
-
-
-def _holds(path: Path, format: str) -> bool:
-    with path.open(encoding="utf-8", errors="replace") as stream:
-        start = stream.read(1 << 16)
-    if not start.strip():
-        return True
-    if format in _OWN_MARKS:
-        is_data = format == "text" and formats.format_of(path) not in (None, "text")
-        return not is_data and bool(re.search(_OWN_MARKS[format], start, re.MULTILINE))
-    opening = formats.opening_of(path)
-    if not opening:
-        return formats.format_of(path) == format
-    return bool(re.match(formats.FORMATS[format].opening, opening))
+    if forced():
+        return
+    if is_read_only(path):
+        raise InputError("the file is read-only; give --force to replace it", out)
+    if format and path.stat().st_size and not is_ours(path):
+        cause = "lfgdop did not write this file, or it has changed since, so it is not overwritten"
+        raise InputError(f"{cause}; give --force to replace it", out)
 
 
 def is_file_name(out: StrPath | None) -> bool:

@@ -27,7 +27,7 @@ from lfgdop.meaning import Drs, Graph
 from lfgdop.meaning.wellformed import fault
 from lfgdop.progress import notice
 
-F_SCORES = ("clas", "preds", "triples", "brackets", "counter", "smatch")
+F_SCORES = ("clas", "las", "preds", "triples", "brackets", "counter", "smatch")
 SHARES = ("exact", "exact_fstructure", "selected", "coverage", "fragments", "unrelaxed", "valid")
 MEASURES = F_SCORES + SHARES
 _BREAKDOWNS = {"function": "preds", "relation": "clas", "feature": "triples"}
@@ -158,6 +158,8 @@ def _score_lfg(entry: Result, result: Result, governable: frozenset[str]) -> dic
     }
     if _gold_arcs(entry):
         counts["clas"] = Counts.of(*_items("clas", entry, result))
+        arcs = _gold_arcs(entry), predicted_arcs(result)
+        counts["las"] = Counts.of(*map(syntax.all_arcs, arcs))
     if tree := tree_of(entry):
         counts["brackets"] = Counts.of(*(syntax.brackets(t, tree) for t in (tree, tree_of(result))))
     if gold is None:

@@ -23,6 +23,11 @@ Arc = tuple[str, int, int]
 Bracket = tuple[str, int, int]
 
 
+def all_arcs(dependencies: Sequence[Dependency]) -> Counter[Arc]:
+    """(relation without its subtype, head, word) for each word."""
+    return Counter((r.partition(":")[0], h, n) for n, (h, r) in enumerate(dependencies, 1))
+
+
 def content_arcs(dependencies: Sequence[Dependency]) -> Counter[Arc]:
     """(relation without its subtype, head, word) for each content word."""
     arcs = ((name.partition(":")[0], head, n) for n, (head, name) in enumerate(dependencies, 1))

@@ -14,7 +14,7 @@ from typing import TextIO
 
 from lfgdop.analysis import Result
 from lfgdop.errors import InputError, UsageError
-from lfgdop.files import StrPath
+from lfgdop.files import StrPath, numbered_lines, plain_name
 from lfgdop.lfg import Representation, identity
 from lfgdop.progress import notice
 
@@ -58,19 +58,19 @@ FORMATS = {
     "text": Format("views.text", (".txt",), r"(?!)", readable=False),
 }
 _BY_EXTENSION = {ending: name for name, entry in FORMATS.items() for ending in entry.extensions}
-_OPENING_BYTES = 1 << 16
+_OPENING_LETTERS = 1 << 12
 
 
 def format_of(path: StrPath) -> str | None:
     """The format that a file name's extension implies."""
-    return _BY_EXTENSION.get(Path(path).suffix.lower())
+    return _BY_EXTENSION.get(plain_name(path).suffix.lower())
 
 
 def opening_of(path: StrPath) -> str:
     """A file's first line that is not blank or a comment."""
-    with Path(path).open(encoding="utf-8-sig", errors="replace") as stream:
-        lines = (line.strip() for line in iter(lambda: stream.readline(_OPENING_BYTES), ""))
-        return next((line for line in lines if line and line[0] not in "#%"), "")
+    lines = (line.strip() for _, line in numbered_lines(path, strict=False))
+    said = (line for line in lines if line and not line.startswith(("#", "%", "*x*")))
+    return next(said, "")[:_OPENING_LETTERS]
 
 
 def format_by_content(path: StrPath) -> str | None:
@@ -167,7 +167,7 @@ def rereadable(path: Path) -> Iterator[Path]:
         yield path
         return
     with TemporaryDirectory() as folder:
-        copy = Path(folder, f"stdin{path.suffix}")
+        copy = Path(folder, f"stdin{plain_name(path).suffix}")
         copy.write_bytes(sys.stdin.buffer.read() if str(path) == "-" else path.read_bytes())
         yield copy
 

@@ -72,7 +72,7 @@ def test_output_never_replaces_an_input(lfgdop, examples, tmp_path):
 def test_a_failure_leaves_the_old_output_whole(lfgdop, examples, tmp_path):
     out, bad = Path(shutil.copy(examples / "number.jsonl", tmp_path)), tmp_path / "bad.lfgbank"
     bad.write_text("[S")
-    outcome = lfgdop("convert", PACKED, bad, "-o", out)
+    outcome = lfgdop("convert", PACKED, bad, "-o", out, "--force")
     assert (outcome.exit_code, "bad.lfgbank:1: " in outcome.stderr) == (1, True)
     assert out.read_bytes() == (examples / "number.jsonl").read_bytes()
     assert sorted(tmp_path.iterdir()) == [bad, out]

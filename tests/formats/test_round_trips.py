@@ -70,7 +70,7 @@ def test_files_as_editors_save_them(format, resave, examples, tmp_path):
 
 
 @pytest.mark.parametrize("format", WHOLE)
-@pytest.mark.parametrize("encoding", ["utf-16", "latin-1"])
+@pytest.mark.parametrize("encoding", ["utf-16-le", "latin-1"])
 def test_other_encodings_are_named(format, encoding, examples, tmp_path):
     path = saved(formats.read(examples / "number.jsonl"), format, tmp_path)
     path.write_bytes(path.read_text("utf-8").replace("John", "Jörg").encode(encoding))

@@ -12,7 +12,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from hashlib import file_digest, sha256
 from pathlib import Path
-from typing import TextIO
+from typing import TextIO, cast
 
 import webencodings
 
@@ -26,7 +26,7 @@ _LINE_END = re.compile(r"\r{0,3}\n|\r")
 """A file that has been to Windows twice has doubled carriage returns."""
 _UNDECODED = "\0"
 """Stands for bytes that do not decode, so that the error can name their line."""
-codecs.register_error("lfgdop", lambda error: (_UNDECODED, error.end))  # type: ignore[attr-defined]
+codecs.register_error("lfgdop", lambda error: (_UNDECODED, error.end))
 _SIGN = "user.lfgdop.sha256"
 
 
@@ -101,7 +101,7 @@ def _bytes(path: StrPath) -> Iterator[bytes]:
         piped = str(path) == "-"
         source = sys.stdin.buffer if piped else stack.enter_context(Path(path).open("rb"))
         try:
-            stream = xopen(source, "rb", threads=0)  # type: ignore[call-overload]
+            stream = cast(io.BufferedIOBase, xopen(source, "rb", threads=0))
             yield from iter(lambda: stream.read1(1 << 16), b"")
         except (EOFError, OSError, zlib.error, lzma.LZMAError) as error:
             raise InputError(f"the file is damaged or cut short: {error}", path) from None

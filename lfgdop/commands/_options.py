@@ -65,7 +65,13 @@ def emit(
     """Write results as they come, to standard output or, whole or not at all, to ``out``."""
     format = output_format(out, format, default)
     with output(out, format, inputs) as stream:
-        formats.write(results, stream, format, preds_only)
+        formats.write(map(_reported, results), stream, format, preds_only)
+
+
+def _reported(result: Result) -> Result:
+    if result.error and (message := formats.failure(result)):
+        notice(message)
+    return result
 
 
 def output_format(out: StrPath | None, format: str | None, default: str = "text") -> str:

@@ -206,6 +206,14 @@ def corpus_of(results: Iterable[Result]) -> list[Representation]:
     return corpus
 
 
+def failure(result: Result) -> str | None:
+    """The notice for a sentence that has no analysis: few formats have room for the reason."""
+    if result.analyses:
+        return None
+    reason = result.error or ": ".join(["no analysis", *result.explanation[:1]])
+    return f"sentence {result.id}: {reason}"
+
+
 def write(results: Iterable[Result], stream: TextIO, format: str, preds_only: bool = False) -> None:
     """Write results in a format of `FORMATS`. ``preds_only`` hides atomic features in a view."""
     if format not in FORMATS:

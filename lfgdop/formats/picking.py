@@ -6,7 +6,6 @@ from dataclasses import replace
 from lfgdop.analysis import Result
 from lfgdop.errors import InputError
 from lfgdop.formats import Paths, entries, format_of, read
-from lfgdop.progress import notice
 
 
 def pick(
@@ -40,10 +39,8 @@ def _with_reading(result: Result, number: int) -> Result:
 def to_convert(
     paths: Paths, trees: Paths | None, all_readings: bool, format: str
 ) -> Iterator[Result]:
-    """Every entry, naming on standard error those that have no analysis to write."""
+    """Every entry, as `convert` writes it."""
     for result in read(paths, trees, all_readings):
-        if result.error:
-            notice(f"{result.id}: {result.error}")
         if all_readings and format == "json" and result.exact is None:
             # Nothing is pruned. Saying so gives even a lone reading a record with "analyses".
             result = replace(result, exact=True)

@@ -13,7 +13,7 @@ LAYERS = [
     "locks",
     "files",
     "lfg meaning text journal pools download",
-    "analysis annotate",
+    "analysis annotate constraints",
     "formats views",
     "dop dag rules evaluate",
     "models",

@@ -1,0 +1,44 @@
+"""How kernels are compiled."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any, TypeVar
+
+import numba
+import numpy as np
+from numba.core import event
+
+from lfgdop.progress import notice
+
+Array = np.ndarray
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+def kernel(function: Function) -> Function:
+    """Compile on first use, keep the result on disk, and let other threads run meanwhile."""
+    options: dict[str, Any] = {
+        "nogil": True,
+        "error_model": "numpy",
+        "fastmath": {"reassoc", "contract", "nsz", "arcp"},
+    }
+    # Numba tries beside the source, then the user's cache folder. Neither may be writable.
+    with suppress(RuntimeError):
+        return numba.njit(cache=True, **options)(function)
+    return numba.njit(**options)(function)
+
+
+class _Announcer(event.Listener):
+    """Says why the first run is slow. Loading a kept kernel is no event."""
+
+    announced = False
+
+    def on_start(self, started: event.Event) -> None:
+        if not self.announced and started.data["dispatcher"].__module__.startswith("lfgdop"):
+            self.announced = True
+            notice("Compiling kernels for this machine. They are kept for later runs.")
+
+    def on_end(self, ended: event.Event) -> None:
+        pass
+
+
+event.register("numba:compile", _Announcer())

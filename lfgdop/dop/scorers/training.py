@@ -1,6 +1,6 @@
 """Training the built-in network: seeded, on one thread, so that a corpus always gives the same."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -79,7 +79,7 @@ class Corpus:
         )
 
     def epoch(self, sentences: Array, words: int, random: np.random.Generator) -> list[Array]:
-        """Batches of about this many words. Their sentences are alike in length, to save padding."""
+        """Batches of about this many words, in sentences of like length, to save padding."""
         order = sentences[np.argsort(self.lengths[sentences] + random.random(len(sentences)))]
         numbers = (np.cumsum(self.lengths[order]) - 1) // words
         batches = np.split(order, np.flatnonzero(np.diff(numbers)) + 1)
@@ -221,7 +221,7 @@ def _sum_by(groups: Array, rows: Array, count: int) -> Array:
 
 
 class Shampoo:
-    """Momentum, whitened over a matrix's rows and over blocks of its columns (Gupta et al. 2018)."""
+    """Momentum, whitened over the rows and over blocks of columns (Gupta et al. 2018)."""
 
     def __init__(self, matrix: Matrix, plan: Plan) -> None:
         self.matrix, self.plan = matrix, plan

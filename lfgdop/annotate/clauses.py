@@ -5,10 +5,10 @@ from functools import lru_cache
 from string import digits
 from typing import NamedTuple
 
-from lfgdop.annotate.entries import CONJUNCT, CONTENT
-from lfgdop.annotate.functions import Skeleton
+from lfgdop.annotate.entries import CONJUNCT, CONTENT, COPULA
+from lfgdop.annotate.functions import FILLERS, Skeleton
 from lfgdop.annotate.tables import table
-from lfgdop.lfg import PRED, SemanticForm
+from lfgdop.lfg import MEMBERS, PRED, SemanticForm
 
 _GAPS = {"nsubj": "SUBJ", "obj": "OBJ"}
 _COMPLEMENTS = ("xcomp", "ccomp")
@@ -29,7 +29,7 @@ def complete(skeleton: Skeleton, chains: Iterable[Chain] = ()) -> None:
     for chain in chains:
         _share(skeleton, chain)
     for word, entry in enumerate(skeleton.entries):
-        if entry.wh:
+        if entry.wh and skeleton.outer[word] >= 0:
             _front(skeleton, word)
     for word, entry in enumerate(skeleton.entries):
         if entry.subtype == "relcl" and entry.role is CONTENT:
@@ -56,7 +56,7 @@ def _share(skeleton: Skeleton, chain: Chain) -> None:
     for word, function in chain.places:
         if skeleton.outer[word] < 0 or shared == -1:
             continue
-        clausal = function in ("SUBJ", "TOPIC", "TOPIC-REL", "FOCUS-INT")
+        clausal = function in ("SUBJ", *FILLERS)
         for unit in _clauses_of(skeleton, word) if clausal else [skeleton.own[word]]:
             # A predicate that is no verb is a closed complement, and has no subject.
             if unit != shared and (function != "SUBJ" or unit in skeleton.clauses):
@@ -76,25 +76,56 @@ def _clauses_of(skeleton: Skeleton, word: int) -> list[int]:
 
 def _front(skeleton: Skeleton, wh: int) -> None:
     """Make the phrase around a relative or interrogative word its clause's topic or focus."""
-    entries, heads = skeleton.entries, skeleton.arcs.heads
-    phrase, clause = wh, heads[wh]
-    while clause >= 0 and not _is_clause(skeleton, clause):
-        phrase, clause = clause, heads[clause]
-    if clause < wh or entries[phrase].role is not CONTENT or _is_clause(skeleton, phrase):
+    holders, leaders = skeleton.holders, skeleton.leaders
+    if any(skeleton.entries[w].subtype == "relcl" for w in skeleton.arcs.dependents[wh]):
         return
-    while entries[clause].relation in _COMPLEMENTS and wh < heads[clause]:
-        clause = heads[clause]
-    relative = entries[wh].wh == "Rel"
-    modifier = entries[clause].relation in ("acl", "advcl")
-    if relative != modifier and entries[clause].role is not CONJUNCT:
+    phrase = skeleton.own[wh]
+    while phrase and not _holds_clause(skeleton, holders[phrase]):
+        if _landing(skeleton, phrase) != holders[phrase]:
+            break
+        phrase = holders[phrase]
+    if not phrase or _holds_clause(skeleton, phrase) or skeleton.functions[phrase] == MEMBERS:
         return
-    unit = skeleton.holders[skeleton.outer[phrase]]
-    if clause != heads[phrase]:
-        unit = skeleton.own[clause]
-    unit = _under_copulas(skeleton, unit)
-    function = "TOPIC-REL" if relative else "FOCUS-INT"
-    for conjunct in skeleton.conjuncts(unit):
-        skeleton.units[conjunct].setdefault(function, skeleton.outer[phrase])
+    clause = _landing(skeleton, phrase)
+    if leaders[clause] < wh or not _holds_clause(skeleton, clause):
+        return
+    head = leaders[clause]
+    if skeleton.entries[head].role is COPULA:
+        head = skeleton.arcs.heads[head]
+    while skeleton.entries[head].role is CONJUNCT:
+        head = skeleton.arcs.heads[head]
+    entry = skeleton.entries[head]
+    relative = entry.subtype == "relcl" or skeleton.entries[wh].wh == "Rel"
+    if relative or entry.relation != "advcl" or skeleton.entries[wh].upos != "ADV":
+        _displace(skeleton, phrase, clause, "TOPIC-REL" if relative else "FOCUS-INT")
+
+
+def _holds_clause(skeleton: Skeleton, unit: int) -> bool:
+    return skeleton.own[skeleton.leaders[unit]] in skeleton.clauses
+
+
+def _landing(skeleton: Skeleton, phrase: int) -> int:
+    """The unit at whose front a phrase stands: the highest whose head parts it from its holder."""
+    holders, leaders = skeleton.holders, skeleton.leaders
+    landing = above = holders[phrase]
+    while above and leaders[phrase] < leaders[holders[above]] <= leaders[above]:
+        if leaders[holders[above]] < leaders[above]:
+            landing = holders[above]
+        above = holders[above]
+    return landing
+
+
+def _displace(skeleton: Skeleton, phrase: int, clause: int, function: str) -> None:
+    """Make a phrase a daughter of the clause, with a discourse function. Its own is the gap."""
+    conjuncts = skeleton.conjuncts(clause)
+    if any(skeleton.units[each].get(function, phrase) != phrase for each in conjuncts):
+        return
+    for conjunct in conjuncts:
+        skeleton.units[conjunct][function] = phrase
+    for word in range(skeleton.leaders[clause] + 1, len(skeleton.own)):
+        if skeleton.own[word] == phrase and skeleton.entries[word].function == "PCASE":
+            skeleton.stranded.setdefault(word, skeleton.holders[phrase])
+    skeleton.holders[phrase], skeleton.functions[phrase] = clause, function
 
 
 def _under_copulas(skeleton: Skeleton, unit: int) -> int:

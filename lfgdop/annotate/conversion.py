@@ -1,13 +1,21 @@
 """From a sentence's dependencies and tree to its representation."""
 
 from collections.abc import Iterable, Sequence
+from typing import NamedTuple
 
 from lfgdop.annotate.clauses import Chain, complete
+from lfgdop.annotate.cstructure import cstructure
 from lfgdop.annotate.functions import Skeleton
-from lfgdop.annotate.projection import project
 from lfgdop.annotate.tokens import Token, arcs_of, check_length
-from lfgdop.annotate.trees import Shape, with_phi
-from lfgdop.lfg import Dependency, Node, Representation, merge_nonbranching
+from lfgdop.annotate.trees import Shape
+from lfgdop.lfg import Dependency, Node, Representation
+
+
+class Conversion(NamedTuple):
+    """``moved`` counts the phrases that stand elsewhere than in the treebank's tree."""
+
+    representation: Representation
+    moved: int
 
 
 def from_dependencies(
@@ -17,17 +25,24 @@ def from_dependencies(
 
     The tree has one word for each token; its own φ is ignored. Raises `Unconvertible`.
     """
+    return convert(tokens, tree, id, chains).representation
+
+
+def convert(
+    tokens: Sequence[Token], tree: Node | None = None, id: str = "", chains: Iterable[Chain] = ()
+) -> Conversion:
+    """`from_dependencies`, with a count of what it changed in the tree."""
     check_length(len(tokens))
     arcs = arcs_of([token.head - 1 for token in tokens])
-    tree = tree or project(tokens, arcs)
-    skeleton = Skeleton(tokens, arcs, Shape(tree))
+    skeleton = Skeleton(tokens, arcs, Shape(tree) if tree else None)
     complete(skeleton, chains)
-    words = tuple([token.form for token in tokens])
-    return Representation(
-        words,
-        merge_nonbranching(with_phi(tree, words, skeleton.own, skeleton.holders)),
+    tree, moved = cstructure(skeleton, tree)
+    representation = Representation(
+        tuple([token.form for token in tokens]),
+        tree,
         tuple(skeleton.units),
         id,
         tuple(sorted(skeleton.credits)),
         tuple([Dependency(token.head, token.relation) for token in tokens]),
     )
+    return Conversion(representation, moved)

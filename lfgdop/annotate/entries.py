@@ -43,6 +43,9 @@ class Entry:
     verbal: bool = False
     passive: bool = False
     wh: str = ""
+    finite: bool = False
+    imperative: bool = False
+    negative: bool = False
 
 
 @lru_cache(maxsize=1 << 16)
@@ -91,6 +94,9 @@ def entry_of(label: str, upos: str, xpos: str, feats: str, form: str, lemma: str
         verbal,
         "PASSIVE" in atoms,
         features["PronType"] if features.get("PronType") in ("Rel", "Int") else "",
+        features.get("VerbForm") == "Fin",
+        features.get("Mood") == "Imp",
+        features.get("Polarity") == "Neg",
     )
 
 

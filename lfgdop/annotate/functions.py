@@ -1,12 +1,6 @@
-"""Give each word its unit, and each unit its function.
-
-A head word has layers: its own unit, then a unit for each copula and a set for each coordination
-around it, in the order that the tree nests them. A dependent joins the layer at whose height the
-tree joins it to the head.
-"""
+"""Give each word its unit, and each unit its function."""
 
 from collections.abc import Sequence
-from itertools import groupby
 
 from lfgdop.annotate.draft import Draft
 from lfgdop.annotate.entries import (
@@ -18,18 +12,21 @@ from lfgdop.annotate.entries import (
     PUNCTUATION,
     entries_of,
 )
+from lfgdop.annotate.layers import Layering
 from lfgdop.annotate.tables import table
 from lfgdop.annotate.tokens import Arcs, Token
 from lfgdop.annotate.trees import Shape
 from lfgdop.lfg import MEMBERS, Unit
 
 SUBJECTS = ("nsubj", "csubj")
+FILLERS = ("TOPIC", "TOPIC-REL", "FOCUS-INT")
+"""The discourse functions. A unit that has one also has a function in the clause, its gap."""
 
 
 class Skeleton(Draft):
     """A sentence's units with their atoms and overt functions, but no semantic forms yet."""
 
-    def __init__(self, tokens: Sequence[Token], arcs: Arcs, shape: Shape) -> None:
+    def __init__(self, tokens: Sequence[Token], arcs: Arcs, shape: Shape | None) -> None:
         super().__init__()
         self.tokens, self.arcs, self.shape = tokens, arcs, shape
         self.entries = entries_of(tokens)
@@ -42,6 +39,15 @@ class Skeleton(Draft):
         """The word that heads each unit, inner units first."""
         self.clauses: set[int] = set()
         """The units that need a subject."""
+        self.leaders: dict[int, int] = {}
+        """The word that heads each unit's phrase. A coordination has its first conjunct's."""
+        self.functions: dict[int, str] = {}
+        """The function that each unit has in its holder."""
+        self.parts: dict[int, int] = {}
+        """The marker that each further word of one belongs to."""
+        self.stranded: dict[int, int] = {}
+        """The unit in whose phrase each stranded preposition stands."""
+        self.layering = Layering(self.entries, arcs, shape)
         # Units are numbered as a reader meets them: the whole sentence's, then word by word.
         root = arcs.order[0]
         whole = self.new()
@@ -62,8 +68,21 @@ class Skeleton(Draft):
             return token.lemma
         return token.form if token.upos == "PROPN" else token.form.lower()
 
+    def function_of(self, word: int) -> str:
+        """The function of the phrase that a word heads, or nothing for a co-head."""
+        unit = self.own[word]
+        if self.leaders.get(unit) != word:
+            return ""
+        while self.leaders.get(self.holders[unit]) == word:
+            unit = self.holders[unit]
+        return self.functions.get(unit, "ROOT")
+
+    def is_conjunct(self, word: int) -> bool:
+        """Whether a word heads a conjunct other than the first."""
+        return self.function_of(word) == MEMBERS
+
     def _head(self, word: int, unit: int) -> None:
-        self.anchors[unit] = word
+        self.anchors[unit] = self.leaders[unit] = word
         if self.entries[word].verbal:
             self.clauses.add(unit)
         self._inflect(word, unit)
@@ -78,99 +97,64 @@ class Skeleton(Draft):
     def _gather(self, head: int) -> None:
         """Make the head's layers and attach its dependents to them."""
         entries = self.entries
-        layered, others = [], []
-        for word in self.arcs.dependents[head]:
-            role = entries[word].role
-            if role is COPULA or role is CONJUNCT:
-                layered.append(word)
-                if role is COPULA:
-                    others += self.arcs.dependents[word]
-            elif role is not PUNCTUATION:
-                others.append(word)
-        if len(others) > 1:
-            # The nearest of two dependents with one relation gets the plain function.
-            others.sort(key=lambda word: (entries[word].relation != "expl", abs(word - head)))
-        if layered:
-            layers = self._layers(head, layered)
-            self.outer[head] = layers[-1][0]
-            hosts = [self._layer_for(word, head, layers, others) for word in others]
+        dependents = [w for w in self.arcs.dependents[head] if entries[w].role is not PUNCTUATION]
+        if any(entries[w].role is COPULA or entries[w].role is CONJUNCT for w in dependents):
+            hosts = self._layers(head)
         else:
-            hosts = [self.own[head]] * len(others)
-        for word, host in zip(others, hosts, strict=True):
+            hosts = dict.fromkeys(dependents, self.own[head])
+        # The nearest of two dependents with one relation gets the plain function.
+        for word in sorted(hosts, key=lambda w: (entries[w].relation != "expl", abs(w - head))):
             if entries[word].role is CONTENT:
-                self._attach(word, host, head)
-            else:
-                self._add_cohead(word, host)
+                self._attach(word, hosts[word], head)
+            elif entries[word].role is not PUNCTUATION:
+                self._add_cohead(word, hosts[word])
 
-    def _layers(self, head: int, layered: list[int]) -> list[tuple[int, int, int]]:
-        """Innermost first: each layer's unit, its depth in the tree, and the word that opens it."""
-        entries, meeting = self.entries, self.shape.meeting
-        layers = [(self.own[head], len(self.tokens) + self.shape.depths[head], head)]
-
-        def nesting(word: int) -> tuple[int, bool, int]:
-            """Conjuncts at one depth share a layer, above a copula there if any is a clause."""
-            if entries[word].role is COPULA:
-                return -meeting(head, word), False, 2 * abs(word - head) + (word > head)
-            return -meeting(head, word), clausal, 0
-
-        clausal = any(self.outer[word] in self.clauses for word in layered)
-        groups = [list(words) for _, words in groupby(sorted(layered, key=nesting), nesting)]
-        for words in groups:
-            inner, opener = layers[-1][0], words[0]
-            whole = self.arcs.heads[head] < 0 and words is groups[-1]
+    def _layers(self, head: int) -> dict[int, int]:
+        """Make a unit for each copula and coordination, and give each other dependent's host."""
+        openers, levels = self.layering.layers(head)
+        units = [self.own[head]]
+        hosts: dict[int, int] = {}
+        for words in openers:
+            inner = units[-1]
+            whole = self.arcs.heads[head] < 0 and words is openers[-1]
             unit = self.holders[inner] = 0 if whole else self.new()
-            if entries[opener].role is COPULA:
-                self._head(opener, unit)
+            units.append(unit)
+            if self.entries[words[0]].role is COPULA:
+                self._head(words[0], unit)
                 self.units[unit]["PREDLINK"] = inner
+                self.functions[inner] = "PREDLINK"
+                hosts |= dict.fromkeys(self.arcs.dependents[words[0]], unit)
             else:
                 self.units[unit][MEMBERS] = (inner,)
+                self.leaders[unit], self.functions[inner] = self.leaders[inner], MEMBERS
                 for word in words:
                     self._conjoin(word, unit)
-            layers.append((unit, meeting(head, opener), opener))
-        return layers
+        self.outer[head] = units[-1]
+        return hosts | {word: units[level] for word, level in levels.items()}
 
     def _conjoin(self, word: int, coordination: int) -> None:
         self.add_member(coordination, MEMBERS, self.outer[word])
         self.holders[self.outer[word]] = coordination
+        self.functions[self.outer[word]] = MEMBERS
         for dependent in self.arcs.dependents[word]:
             if self._is_conjunction(dependent):
                 self._mark(dependent, coordination)
 
     def _is_conjunction(self, word: int) -> bool:
-        """Whether a word is the conjunction that joins its head to an earlier conjunct."""
+        """Whether a word stands before a conjunct, and joins it to an earlier one."""
         entry, head = self.entries[word], self.arcs.heads[word]
-        return (
-            entry.relation == "cc"
-            and entry.subtype != "preconj"
-            and self.entries[head].role is CONJUNCT
-        )
-
-    def _layer_for(
-        self, word: int, head: int, layers: list[tuple[int, int, int]], sisters: list[int]
-    ) -> int:
-        entries, entry = self.entries, self.entries[word]
-        depth = self.shape.meeting(head, word)
-        copulas = [n for n, (_, _, by) in enumerate(layers) if entries[by].role is COPULA]
-        level = sum(depth <= reached for _, reached, _ in layers[1:])
-        _, reached, opener = layers[level]
-        if level and level not in copulas and depth == reached:
-            # Beside the conjuncts: shared, unless the phrase is flat and the others have their own.
-            flat = depth == self.shape.depths[head]
-            rivals = (entries[other].relation for other in self.arcs.dependents[opener])
-            if entry.relation != "cc" and (
-                head < word < opener or (flat and entry.relation in rivals)
-            ):
-                level -= 1
-        if copulas:
-            if entry.relation in self.ud["inside_predicate"]:
-                level = min(level, copulas[0] - 1)
-            elif entry.subtype == "outer":
-                level = max(level, copulas[-1])
-            elif entry.relation in SUBJECTS and any(entries[w].subtype == "outer" for w in sisters):
-                level = min(max(level, copulas[0]), copulas[-1] - 1)
-            elif entry.relation in (*SUBJECTS, "expl", "aux") and not entries[head].verbal:
-                level = max(level, copulas[0])
-        return layers[level][0]
+        if entry.relation != "cc" or entry.subtype == "preconj" or word > head:
+            return False
+        if self.entries[head].role is not CONJUNCT:
+            return False
+        before = word - 1
+        while before >= 0 and self.entries[before].role is PUNCTUATION:
+            before -= 1
+        if before >= 0 and self.entries[before].relation == "cc":
+            return self._is_conjunction(before)
+        while before >= 0 and before != head:
+            before = self.arcs.heads[before]
+        return before < 0
 
     def _add_cohead(self, word: int, host: int) -> None:
         entry = self.entries[word]
@@ -179,6 +163,7 @@ class Skeleton(Draft):
             self._add_parts(word, host)
         elif entry.function in ("SUBJ", "OBJ") and self._takes_expletive(word, host):
             unit = self.own[word] = self.new(host)
+            self.leaders[unit], self.functions[unit] = word, entry.function
             self.contribute(word, unit, [("PRON-FORM", self.tokens[word].form.lower())])
             self._govern(host, entry.function, unit)
             self._add_parts(word, unit)
@@ -203,12 +188,13 @@ class Skeleton(Draft):
     def _add_parts(self, word: int, unit: int) -> None:
         """The further words of a marker such as *because of* are co-heads too."""
         for part in self.arcs.dependents[word]:
+            self.parts[part] = word
             self._add_cohead(part, unit)
 
     def _attach(self, word: int, host: int, head: int) -> None:
         unit = self.outer[word]
         function = self._function(word, host, head)
-        self.holders[unit] = host
+        self.holders[unit], self.functions[unit] = host, function.rpartition(" ")[2]
         if function in self.ud["governable"]:
             self._govern(host, function, unit)
         elif " " in function:
@@ -222,7 +208,7 @@ class Skeleton(Draft):
         if " " in function:
             bundle, function = function.split()
             self.units[self.bundle(host, bundle)].setdefault(function, unit)
-        elif function in self.ud["governable"] or function in ("TOPIC-REL", "FOCUS-INT"):
+        elif function in self.ud["governable"] or function in FILLERS:
             self.units[host].setdefault(function, unit)
         else:
             self.add_member(host, function, unit)
@@ -278,9 +264,10 @@ class Skeleton(Draft):
     def _is_selected(self, word: int, host: int, head: int) -> bool:
         if host != self.own[head] or host not in self.clauses:
             return False
+        tags = self.shape.tags if self.shape else {}
         return any(
             self.lemma(head) in self.ud["obliques"].get(self.lemma(marker), ())
-            or not self.shape.tags.get(marker, frozenset()).isdisjoint(self.ud["oblique_tags"])
+            or not tags.get(marker, frozenset()).isdisjoint(self.ud["oblique_tags"])
             for marker in self._sisters(word, "case")
         )
 

@@ -1,128 +1,222 @@
-"""A c-structure for a sentence that has only dependencies."""
+"""The phrases that a word heads, where no tree gives them or the tree is wrong.
+
+Among Penn tags they are the Penn Treebank's. Otherwise a word projects one flat phrase, which
+presumes nothing about the order of words, and one more for each coordination.
+"""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
-from lfgdop.annotate.entries import CONJUNCT, COPULA, PUNCTUATION, Entry, entries_of
+from lfgdop.annotate.entries import AUXILIARY, CONJUNCT, COPULA, MARKER, PUNCTUATION
+from lfgdop.annotate.functions import FILLERS, Skeleton
 from lfgdop.annotate.tables import table
-from lfgdop.annotate.tokens import Arcs, Token, Unconvertible, arcs_of
-from lfgdop.lfg import Node
-from lfgdop.limits import MAX_NESTING
+from lfgdop.annotate.tokens import Arcs
 
-# The phrases around one head, from the inside out.
-_PHRASE, _PREDICATES, _CLAUSE, _COORDINATION, _SHARED = range(5)
-
-
-def project(tokens: Sequence[Token], arcs: Arcs) -> Node:
-    """One phrase for each head with dependents, and one more for a copula or a coordination."""
-    entries = entries_of(tokens)
-    nested = _projective(_conjunctions_raised(arcs, entries))
-    categories = table("ud")["projection"]
-    phrases: dict[int, Node] = {}
-    heights: dict[int, int] = {}
-    for head in reversed(nested.order):
-        entry, dependents = entries[head], nested.dependents[head]
-        node = Node(_category(entry), 0, (), tokens[head].form)
-        levels = _levels(head, dependents, entries, arcs)
-        category = categories["phrases"].get(entry.upos, "XP")
-        for level in sorted(set(levels.values())):
-            sisters = [word for word in dependents if levels[word] == level]
-            relations = {entries[word].relation for word in sisters}
-            category = next(
-                (
-                    named
-                    for relation, named in categories["marked"].items()
-                    if relation in relations
-                ),
-                category,
-            )
-            daughters = [
-                phrases[word] if word != head else node for word in sorted([*sisters, head])
-            ]
-            node = Node(category, 0, tuple(daughters))
-        phrases[head] = node
-        heights[head] = len(set(levels.values())) + max(
-            map(heights.__getitem__, dependents), default=0
-        )
-    if heights[nested.order[0]] >= MAX_NESTING:
-        raise Unconvertible(f"the tree would be more than {MAX_NESTING} levels deep")
-    return Node("ROOT", 0, (phrases[nested.order[0]],))
+# The phrases of a Penn spine, from the inside out. Each auxiliary adds one over the core.
+_CORE, _MODIFIED, _CLAUSE, _MARKED = 0, 1000, 2000, 3000
+_INSIDE_NOUN_PHRASES = {"MOD": "NX", "NAME-MOD": "NX", "NUMBER": "QP", "DET": "NX", "QUANT": "NX"}
 
 
-def _conjunctions_raised(arcs: Arcs, entries: list[Entry]) -> Arcs:
-    """The tree with the conjunctions and commas that open a conjunct as its sisters."""
-    heads = arcs.heads[:]
-    for conjunct, entry in enumerate(entries):
-        if entry.role is CONJUNCT:
-            for word in arcs.dependents[conjunct]:
-                if word > conjunct or entries[word].relation not in ("cc", "punct"):
-                    break
-                heads[word] = arcs.heads[conjunct]
-    return arcs_of(heads)
+class Phrase(NamedTuple):
+    """A node on a spine: the words whose phrases are its other daughters, and its punctuation."""
+
+    category: str
+    words: list[int]
+    marks: Sequence[int] = ()
 
 
-def _category(entry: Entry) -> str:
-    return f"{entry.upos}{entry.wh.lower()}"
+class Projection:
+    def __init__(self, skeleton: Skeleton, arcs: Arcs, tags: list[str] | None) -> None:
+        self.skeleton, self.entries, self.arcs = skeleton, skeleton.entries, arcs
+        self.given = tags is not None
+        self.tags = tags or [f"{entry.upos}{entry.wh.lower()}" for entry in self.entries]
+        self.names = table("ud")["projection"]
 
+    def spine(self, head: int, dependents: list[int], levels: dict[int, int]) -> list[Phrase]:
+        """``levels`` has each dependent's layer, if the word is the first of several conjuncts."""
+        layers: list[list[int]] = [[] for _ in range(max(levels.values(), default=0) + 1)]
+        for word in dependents:
+            layers[levels.get(word, 0)].append(word)
+        if self.given and self.tags[head] in table("penn")["tags"]:
+            return self._penn(head, layers)
+        return self._flat(head, layers)
 
-def _levels(head: int, dependents: list[int], entries: list[Entry], arcs: Arcs) -> dict[int, int]:
-    """The phrase around the head that each dependent is a daughter of."""
-    copulas = [word for word in dependents if entries[word].role is COPULA]
-    conjuncts = [word for word in dependents if entries[word].role is CONJUNCT]
-    if not copulas and not conjuncts:
-        return dict.fromkeys(dependents, _PHRASE)
-    embedded = any(entries[word].subtype == "outer" for word in dependents)
-    inside = table("ud")["inside_predicate"]
+    def _flat(self, head: int, layers: list[list[int]]) -> list[Phrase]:
+        entries, skeleton = self.entries, self.skeleton
+        category = self.names["phrases"].get(entries[head].upos, "XP")
+        marks = [] if self.given else self._marks(head)
+        spine = []
+        for words in layers:
+            if words or (marks and len(layers) == 1):
+                relations = {entries[w].relation for w in words if w not in skeleton.stranded}
+                marked = (name for key, name in self.names["marked"].items() if key in relations)
+                category = next(marked, category)
+                spine.append(Phrase(category, words))
+        return [*spine[:-1], spine[-1]._replace(marks=marks)] if spine else []
 
-    def has(word: int, *relations: str) -> bool:
-        return any(entries[other].relation in relations for other in arcs.dependents[word])
+    def _marks(self, head: int) -> list[int]:
+        """The punctuation that depends on a phrase, but for what opens a conjunct."""
+        entries, source = self.entries, self.skeleton.arcs
+        word = source.heads[head] if entries[head].role is COPULA else head
+        if word == head and any(entries[w].role is COPULA for w in source.dependents[word]):
+            return []
+        after = word if entries[word].role is CONJUNCT else -1
+        return [w for w in source.dependents[word] if entries[w].role is PUNCTUATION and w > after]
 
-    def wanted(word: int) -> int:
-        if arcs.heads[word] in conjuncts and word < arcs.heads[word]:
-            word = arcs.heads[word]
-        entry = entries[word]
-        if entry.role is CONJUNCT:
-            clausal = entry.verbal or has(word, "cop", "nsubj", "csubj")
-            return _PREDICATES if copulas and not clausal else _COORDINATION
-        if entry.relation in ("nsubj", "csubj") and any(
-            (entries[other].verbal or has(other, "cop")) and not has(other, "nsubj", "csubj")
-            for other in conjuncts
-        ):
-            return _SHARED
-        if entry.relation == "case" and conjuncts and not copulas:
-            return _PHRASE if any(has(other, "case") for other in conjuncts) else _SHARED
-        if entry.relation in ("nsubj", "csubj") and embedded and entry.subtype != "outer":
-            return _PHRASE
-        if not copulas or entry.relation in inside or entry.role is PUNCTUATION:
-            return _PHRASE
-        return _PHRASE if entry.relation in ("advmod", "obl") else _CLAUSE
+    def _penn(self, head: int, layers: list[list[int]]) -> list[Phrase]:
+        skeleton, entry = self.skeleton, self.entries[head]
+        if entry.role is MARKER and not skeleton.function_of(head):
+            category = {"compound": "PRT", "cc": "CONJP"}.get(entry.relation, "PP")
+            alone = not layers[0] and category != "PRT" and head not in skeleton.stranded
+            return [] if alone else [Phrase(category, layers[0])]
+        if entry.wh and (clauses := [w for w in layers[0] if self._is_relative(w)]):
+            rest = [word for word in layers[0] if word < clauses[0]]
+            if len(layers) == 1 and all(self.entries[word].function == "PCASE" for word in rest):
+                spine = [Phrase("WHADVP" if entry.upos == "ADV" else "WHNP", [])]
+                spine.append(Phrase("SBAR", layers[0][len(rest) :]))
+                return [*spine, Phrase("PP", rest)] if rest else spine
+        if entry.role is AUXILIARY:
+            return [Phrase("VP", layers[0])] if layers[0] else []
+        clausal = skeleton.own[head] in skeleton.clauses
+        category, alone = ("VP", False) if clausal else self._core(head)
+        spine = []
+        reached = _CORE
+        for layer, words in enumerate(layers):
+            groups: dict[int, list[int]] = {reached: []}
+            for word, rank in self._ranks(head, words, clausal, reached).items():
+                groups.setdefault(rank, []).append(word)
+            for rank, group in sorted(groups.items()):
+                group.sort()
+                if rank > reached:
+                    if clausal and reached < _CLAUSE < rank:
+                        spine.append(Phrase("S", []))
+                    category = self._category(head, rank, group, category, clausal)
+                elif not group:
+                    inverted = clausal and any(
+                        word > head and skeleton.function_of(word) == "SUBJ" for word in words
+                    )
+                    if layer or inverted or (alone and len(groups) == 1):
+                        continue
+                spine.append(Phrase(category, group))
+                reached = rank
+        return self._topped(head, spine, reached) if clausal else self._fronted(head, spine)
 
-    levels = {}
-    for side in (
-        [w for w in reversed(dependents) if w < head],
-        [w for w in dependents if w > head],
-    ):
-        level = _PHRASE
-        for word in side:
-            level = levels[word] = max(level, wanted(word))
-    return levels
+    def _is_relative(self, word: int) -> bool:
+        if self.entries[word].role is COPULA:
+            word = self.skeleton.arcs.heads[word]
+        return self.entries[word].subtype == "relcl"
 
+    def suits(self, head: int, spine: list[Phrase]) -> bool:
+        """Whether a treebank's phrases are of categories that the word can head."""
+        if self.tags[head] not in table("penn")["tags"] or self.entries[head].role is MARKER:
+            return True
+        clausal = self.skeleton.own[head] in self.skeleton.clauses
+        if clausal and not spine:
+            return self.entries[head].role is AUXILIARY or self.skeleton.is_conjunct(head)
+        unfit = self.names["unfit"]["clause" if clausal else "other"]
+        return not any(phrase.category in unfit for phrase in spine)
 
-def _projective(arcs: Arcs) -> Arcs:
-    """The tree with each word that a gap parts from its head raised until there is no gap.
+    def _core(self, head: int) -> tuple[str, bool]:
+        """The category of a word's lowest phrase, and whether it has none without dependents."""
+        entry, skeleton = self.entries[head], self.skeleton
+        first = head
+        while skeleton.is_conjunct(first) and self.arcs.heads[first] >= 0:
+            first = self.arcs.heads[first]
+        function, governor = skeleton.function_of(first), self.arcs.heads[first]
+        category = self.names["penn"].get(entry.upos, "NP")
+        if function in _INSIDE_NOUN_PHRASES:
+            return _INSIDE_NOUN_PHRASES[function] if category == "NP" else category, True
+        if function == "POSS":
+            return category, self.tags[head].endswith("$")
+        if entry.relation == "amod":
+            return "ADJP", head < governor
+        if entry.relation == "advmod":
+            graded = head < governor and self.entries[governor].upos in ("ADJ", "ADV", "NUM")
+            return "ADVP", graded or entry.negative
+        if category == "ADJP" and function in ("SUBJ", "OBJ"):
+            return "NP", False
+        return category, False
 
-    From the leaves up, a head keeps the phrases that adjoin it, and passes the others to its own
-    head. Only the c-structure is affected: functions come from the arcs as they were.
-    """
-    heads = arcs.heads[:]
-    first, last = list(range(len(heads))), list(range(len(heads)))
-    offered = [dependents[:] for dependents in arcs.dependents]
-    for head in reversed(arcs.order):
-        for word in sorted(offered[head], key=lambda word: abs(word - head)):
-            if last[word] + 1 == first[head]:
-                first[head] = first[word]
-            elif first[word] - 1 == last[head]:
-                last[head] = last[word]
+    def _ranks(self, head: int, words: list[int], clausal: bool, lowest: int) -> dict[int, int]:
+        """The phrase on the spine that each dependent is a daughter of."""
+        entries, skeleton = self.entries, self.skeleton
+        nominal = entries[head].upos in ("NOUN", "PROPN", "PRON", "NUM", "SYM", "X", "DET")
+        ranks = {}
+        # A modifier before a verb is a daughter of the next auxiliary's phrase, or of the clause.
+        wanted = _CLAUSE if clausal else _CORE
+        left = [word for word in words if word < head]
+        for word in left:
+            entry, function = entries[word], skeleton.function_of(word)
+            if function in FILLERS[1:] or entry.function == "COMP-FORM" or (entry.wh and clausal):
+                ranks[word], wanted = _MARKED, _CLAUSE if clausal else _CORE
+            elif entry.function == "PCASE":
+                ranks[word] = _MARKED
+            elif function == "SUBJ":
+                ranks[word] = _CLAUSE
+                wanted = _CLAUSE if clausal else _CORE
+            elif entry.role is AUXILIARY or entry.function == "INF-FORM":
+                ranks[word] = wanted = min(head - word, _MODIFIED - 1)
+            elif entry.relation == "compound" or entry.subtype == "preconj":
+                ranks[word] = _CORE
             else:
-                heads[word] = arcs.heads[head]
-                offered[heads[word]].append(word)
-    return arcs if heads == arcs.heads else arcs_of(heads)
+                ranks[word] = wanted
+        rank = lowest
+        for word in reversed(left):
+            rank = ranks[word] = max(rank, ranks[word])
+        rank = lowest
+        for word in words[len(left) :]:
+            entry, function = entries[word], skeleton.function_of(word)
+            if function == "SUBJ" or (clausal and function == "PARENTHETICAL"):
+                rank = max(rank, _CLAUSE)
+            elif nominal and entry.role is not MARKER and function not in ("NAME-MOD", "$"):
+                rank = max(rank, _MODIFIED)
+            ranks[word] = rank
+        # Conjuncts are sisters, and so is whatever stands between them.
+        conjuncts = [word for word in words if skeleton.is_conjunct(word)]
+        for word in words:
+            if conjuncts and min(head, conjuncts[0]) <= word <= max(head, conjuncts[-1]):
+                ranks[word] = lowest
+        return ranks
+
+    def _category(self, head: int, rank: int, words: list[int], below: str, clausal: bool) -> str:
+        entries, function_of = self.entries, self.skeleton.function_of
+        if rank == _MARKED:
+            if any(entries[word].function == "PCASE" for word in words):
+                return "PP"
+            if any(entries[word].function == "COMP-FORM" for word in words):
+                return "PP" if self.tags[head] == "VBG" and below == "VP" else "SBAR"
+            return "SBARQ" if below == "SQ" or self.arcs.heads[head] < 0 else "SBAR"
+        if rank < _CLAUSE:
+            return below
+        subject = next((word for word in words if function_of(word) == "SUBJ"), -1)
+        if any(entries[word].role is AUXILIARY and word < subject for word in words):
+            return "SQ"
+        if subject > head and clausal:
+            return "SQ" if entries[head].upos == "AUX" else "SINV"
+        return "S"
+
+    def _topped(self, head: int, spine: list[Phrase], reached: int) -> list[Phrase]:
+        """A clause has its S and SBAR even with no subject or complementiser."""
+        skeleton, entry = self.skeleton, self.entries[head]
+        if entry.role is COPULA:
+            entry = self.entries[skeleton.arcs.heads[head]]
+        marked = any(self.entries[w].function == "INF-FORM" for p in spine for w in p.words)
+        reduced = entry.relation == "acl" and not entry.subtype and not marked
+        if reached < _CLAUSE and not reduced and not skeleton.is_conjunct(head):
+            spine.append(Phrase("S", []))
+        embedded = entry.relation == "ccomp" and head > self.arcs.heads[head]
+        relative = entry.subtype == "relcl" and not self.entries[self.arcs.heads[head]].wh
+        if reached < _MARKED and (relative or (embedded and reached == _CLAUSE)):
+            spine.append(Phrase("SBAR", []))
+        return spine
+
+    def _fronted(self, head: int, spine: list[Phrase]) -> list[Phrase]:
+        if self.skeleton.function_of(head) in FILLERS[1:] or self.entries[head].wh:
+            fronted = ("NP", "PP", "ADVP", "ADJP")
+            return [
+                phrase._replace(category=f"WH{phrase.category}")
+                if phrase.category in fronted
+                else phrase
+                for phrase in spine
+            ]
+        return spine

@@ -1,7 +1,6 @@
-"""Treebank trees: their labels, their shape, and φ."""
+"""Treebank trees: their labels and their shape."""
 
 import re
-from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -65,48 +64,3 @@ class Shape:
     def meeting(self, one: int, other: int) -> int:
         """The depth of the lowest node over two words."""
         return min(self.joins[one:other] if one < other else self.joins[other:one])
-
-
-def with_phi(tree: Node, words: Sequence[str], units: Sequence[int], holders: list[int]) -> Node:
-    """The c-structure, each phrase mapped to the lowest unit that contains its words' units.
-
-    ``holders`` has the unit that each unit is part of. A word whose unit is -1 is punctuation,
-    and maps to its mother's unit.
-    """
-    leaves = zip(words, units, strict=True)
-
-    def mapped(node: Node) -> Node:
-        children = []
-        unit, loose = -1, False
-        for child in node.children:
-            if child.children:
-                child = mapped(child)
-            else:
-                word, own = next(leaves)
-                child = _node((child.cat, own, (), word))
-            children.append(child)
-            own = child.f
-            if own < 0:
-                loose = True
-            elif unit < 0 or holders[unit] == own:
-                unit = own
-            elif own != unit != holders[own]:
-                unit = _lowest_holder(unit, own, holders)
-        if loose and unit >= 0:
-            children = [c if c.f >= 0 else c.renumbered(lambda _: unit) for c in children]
-        return _node((label_of(node.cat).category, unit, tuple(children), None))
-
-    return mapped(tree) if tree.children else Node(tree.cat, units[0], (), words[0])
-
-
-_node = Node._make
-
-
-def _lowest_holder(one: int, other: int, holders: list[int]) -> int:
-    above = set()
-    while one >= 0:
-        above.add(one)
-        one = holders[one]
-    while other not in above:
-        other = holders[other]
-    return other

@@ -44,7 +44,7 @@ class Converted:
         assert tuple(leaf.word for leaf in representation.cstructure.leaves()) == result.words
         assert representation.root == 0
         for node in representation.cstructure.walk():
-            assert {child.f for child in node.children} <= self._within(node.f)
+            assert {child.f for child in node.children} <= self._within(node.f), self.tree()
         atoms = {
             (number, attribute)
             for number, unit in enumerate(self.units)
@@ -65,6 +65,11 @@ class Converted:
         for step in path.split():
             value = value[int(step)] if step.isdigit() else self.units[value][step]
         return value
+
+    def tree(self, node=None):
+        """The c-structure without its tags."""
+        node = node or self.representation.cstructure
+        return node.word or f"({node.cat} {' '.join(map(self.tree, node.children))})"
 
     def form(self, path=""):
         return str(self.units[self[path]][PRED])

@@ -133,14 +133,17 @@ def test_markers_of_several_words_and_possessors(convert):
     assert f["ADJUNCT 0 ADJUNCT 0 PCASE2"] == "from"
 
 
-def test_where_tree_and_dependencies_disagree_a_phrase_maps_to_the_lowest_common_unit(convert):
+def test_a_phrase_moves_in_the_tree_to_where_its_function_is(convert):
     f = convert(
         "saw/VBD/0/root Lee/NNP/1/obj in/IN/4/case May/NNP/1/obl",
         "(VP (VBD saw) (NP (NP (NP (NNP Lee))) (PP (IN in) (NP (NNP May)))))",
     )
-    phrase = f.representation.cstructure.children[1]
-    assert [node.f for node in (phrase, *phrase.children)] == [0, f["OBJ"], f["ADJUNCT 0"]]
-    assert phrase.children[0].children[0].cat == "NNP"
+    assert f.tree() == "(S (VP saw (NP Lee) (PP in (NP May))))"
+    f = convert(
+        "saw/VBD/0/root Lee/NNP/1/obj of/IN/4/case Oslo/NNP/2/nmod",
+        "(S (VP (VBD saw) (NP (NNP Lee)) (PP (IN of) (NP (NNP Oslo)))))",
+    )
+    assert f.tree() == "(S (VP saw (NP (NP Lee) (PP of (NP Oslo)))))"
 
 
 def test_crossing_arcs_change_the_projected_tree_but_no_function(convert):

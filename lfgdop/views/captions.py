@@ -1,14 +1,22 @@
 """The words around the pictures, which are the same in every view."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from decimal import Decimal
 from typing import Any
 
 from lfgdop.analysis import Analysis, Derivation, FragmentUse, Result
+from lfgdop.views.contrast import Parts, contrast
+from lfgdop.views.marks import FOLDED, LISTED, MARKED, NUMBER
 
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff\ufffe\uffff]")
 _SOURCES_SHOWN = 3
+_SAID_IN_WORDS = {
+    *(MARKED, FOLDED, NUMBER, LISTED, "differs", "text", "complete", "preds_probability"),
+    *("optimal", "unoptimal", "marks", "count", "probability", "sources", "faults", "piece"),
+}
+"""The details that have a caption of their own. Any other is raw, and stays out of a figure."""
 
 
 def printable(text: str) -> str:
@@ -21,8 +29,8 @@ def probability(value: float) -> str:
     return f"{value:.6g}" if 0.999 < value < 1 else f"{value:.3g}"
 
 
-def counted(number: int, noun: str) -> str:
-    return f"{amount(number)} {noun}{'s' * (number != 1)}"
+def counted(number: int, noun: str, plural: str = "") -> str:
+    return f"{amount(number)} {noun if number == 1 else plural or noun + 's'}"
 
 
 def amount(number: int) -> str:
@@ -35,12 +43,28 @@ def sentence(result: Result) -> str:
     return f"{result.id}: {words}" if result.id and words else words or result.id
 
 
-def remarks(result: Result) -> list[str]:
-    """What there is to say about the sentence as a whole."""
-    failure = (
-        [f"Error: {result.error}"] if result.error else ["No analysis."] * (not result.analyses)
-    )
-    return [*failure, *_details(result.details), *result.explanation]
+def remarks(result: Result, raw: bool = True) -> list[str]:
+    """What there is to say about the sentence as a whole. ``raw`` adds what no paper prints."""
+    details = result.details
+    lines = [f"Error: {result.error}"] if result.error else ["No analysis."] * (not result.analyses)
+    if isinstance(details.get("count"), int) and isinstance(details.get("probability"), float):
+        sources = tuple(details.get("sources", ()))
+        lines.append(_weight(details["count"], details["probability"]) + _sources(sources))
+    if raw:
+        lines += [*filter(None, [_extent(result)]), *_raw(details)]
+    return [*lines, *result.explanation]
+
+
+def _extent(result: Result) -> str:
+    """Whether the analyses that are listed are all that there are."""
+    details = result.details
+    optimal, others = details.get("optimal"), details.get("unoptimal")
+    if isinstance(optimal, int) and isinstance(others, int) and optimal + others:
+        dispreferred = f", and {amount(others)} that it disprefers" * bool(others)
+        return f"The grammar gives {counted(optimal, 'reading')}{dispreferred}."
+    if "complete" not in details or not result.analyses:
+        return ""
+    return "There are no other readings." if details["complete"] else "There may be other readings."
 
 
 def basis(result: Result) -> str:
@@ -52,21 +76,72 @@ def basis(result: Result) -> str:
     return "exact" if result.exact else pruned
 
 
-def heading(result: Result, index: int) -> list[str]:
-    """The lines above one analysis. A corpus entry needs none."""
+def captioned(result: Result, raw: bool = True) -> list[tuple[Analysis, list[str]]]:
+    """What to draw, each with the lines above it: the analyses, or why a grammar gave none."""
+    shown, first = [], None
+    for index, analysis in enumerate(result.analyses):
+        differs = analysis.details.get("differs")
+        if analysis.representation and len(result.analyses) > 1 and NUMBER not in analysis.details:
+            parts = Parts(analysis.representation)
+            differs = first and f"Unlike the first: {contrast(parts, first).line()}"
+            first = first or parts
+        lines = [_title(result, index), differs, *notes(analysis, raw)]
+        shown.append((analysis, [line for line in lines if isinstance(line, str) and line]))
+    return shown + failures(result)
+
+
+def _title(result: Result, index: int) -> str:
+    """A corpus entry needs none."""
     this = result.analyses[index]
+    number = this.details.get(NUMBER, index + 1)
+    listed = result.details.get(LISTED, len(result.analyses))
     parts = ["selected"] * this.selected
     if this.probability is not None:
         how = basis(result)
-        parts.insert(0, f"P = {probability(this.probability)}" + f" ({how})" * bool(how))
-    if parts or len(result.analyses) > 1:
-        parts.insert(0, f"Analysis {index + 1} of {len(result.analyses)}")
-    return [", ".join(parts)] * bool(parts) + notes(this)
+        parts.insert(0, chances(this) + f" ({how})" * bool(how))
+    if parts or listed != 1:
+        parts.insert(0, f"Analysis {number} of {listed}")
+    return ", ".join(parts)
 
 
-def notes(analysis: Analysis) -> list[str]:
-    relaxed = [f"Relaxed: {'; '.join(analysis.relaxed)}"] * bool(analysis.relaxed)
-    return relaxed + _details(analysis.details)
+def chances(analysis: Analysis) -> str:
+    own = probability(analysis.probability or 0)
+    if not isinstance(shared := analysis.details.get("preds_probability"), int | float):
+        return f"P = {own}"
+    return f"P = {probability(shared)} for its predicates and arguments, {own} as it stands"
+
+
+def notes(analysis: Analysis, raw: bool = True) -> list[str]:
+    details = analysis.details
+    lines = [f"Relaxed: {'; '.join(analysis.relaxed)}"] * bool(analysis.relaxed)
+    lines += ["The grammar prefers another reading."] * (details.get("optimal") is False)
+    if raw and isinstance(marks := details.get("marks"), list | tuple):
+        lines.append(f"Optimality marks: {', '.join(map(str, marks))}")
+    return lines + _raw(details) * raw
+
+
+def failures(result: Result) -> list[tuple[Analysis, list[str]]]:
+    """The invalid analyses of a sentence with their faults marked, or else its largest pieces."""
+    shown, failed = [], getattr(result, "failures", ())
+    for number, failure in enumerate(failed, 1):
+        faults = failure.details.get("faults", ())
+        kind = "Piece" if failure.details.get("piece") else "Invalid analysis"
+        marks = [
+            [fault["unit"], fault["attribute"]] if fault.get("attribute") else fault["unit"]
+            for fault in faults
+            if fault.get("unit") is not None
+        ]
+        lines = [f"{kind} {number} of {len(failed)}"]
+        lines += [line for fault in faults for line in _fault(fault)]
+        shown.append((replace(failure, details={MARKED: marks}), lines))
+    return shown
+
+
+def _fault(fault: Mapping[str, Any]) -> Iterator[str]:
+    yield fault["reason"]
+    for equation in fault.get("equations", ()):
+        via = f" (via {equation['via']})" if equation.get("via") else ""
+        yield f"    {equation['file']}:{equation['line']}: {equation['text']}{via}"
 
 
 def derivation(shown: Derivation, index: int) -> str:
@@ -75,24 +150,31 @@ def derivation(shown: Derivation, index: int) -> str:
 
 
 def fragment_weight(use: FragmentUse) -> str:
-    count = f"count {amount(use.count)}" if use.count else "by back-off"
-    return f"{count}, P = {probability(use.probability)}"
+    return _weight(use.count, use.probability)
 
 
 def fragment(use: FragmentUse) -> str:
-    if not use.sources:
-        return fragment_weight(use)
-    more = ", …" * (len(use.sources) > _SOURCES_SHOWN)
-    return f"{fragment_weight(use)}, from {', '.join(use.sources[:_SOURCES_SHOWN])}{more}"
+    return fragment_weight(use) + _sources(use.sources)
 
 
-def _details(details: Mapping[str, Any]) -> list[str]:
+def _weight(count: int, chance: float) -> str:
+    return f"{f'count {amount(count)}' if count else 'by back-off'}, P = {probability(chance)}"
+
+
+def _sources(ids: tuple[str, ...]) -> str:
+    more = ", …" * (len(ids) > _SOURCES_SHOWN)
+    return f", from {', '.join(ids[:_SOURCES_SHOWN])}{more}" * bool(ids)
+
+
+def _raw(details: Mapping[str, Any]) -> list[str]:
     """The further fields of a record that fit on a line."""
     lines = []
     for name, value in details.items():
         if isinstance(value, list | tuple) and all(isinstance(item, str) for item in value):
             value = ", ".join(value)
-        if isinstance(value, str | int | float) and value != "" and name != "text":
+        if isinstance(value, bool):
+            value = "yes" if value else "no"
+        if isinstance(value, str | int | float) and value != "" and name not in _SAID_IN_WORDS:
             shown = f"{value:.4g}" if isinstance(value, float) else value
             shown = amount(value) if type(value) is int else shown
             lines.append(f"{name.replace('_', ' ').capitalize()}: {shown}")

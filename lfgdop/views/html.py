@@ -1,6 +1,6 @@
 """A page that stands alone, in which pointing at a node lights up its unit."""
 
-from collections.abc import Container, Iterable
+from collections.abc import Iterable
 from pathlib import Path
 from typing import TextIO
 
@@ -11,7 +11,8 @@ from lfgdop.analysis import Result
 from lfgdop.lfg import Representation
 from lfgdop.meaning import Meaning
 from lfgdop.views import captions, svg
-from lfgdop.views.marks import Mark
+from lfgdop.views.branches import right_to_left
+from lfgdop.views.marks import Look
 
 TEMPLATES = Path(__file__).parent / "templates"
 ASSETS = Path(__file__).parent / "static"
@@ -30,13 +31,15 @@ def _asset(name: str) -> Markup:
     return Markup((ASSETS / name).read_text("utf-8"))
 
 
-def _panels(
-    shown: Representation | Meaning, preds_only: bool, marked: Container[Mark]
-) -> list[Markup]:
+def _panels(shown: Representation | Meaning, look: Look, upright: bool = False) -> list[Markup]:
     if isinstance(shown, Representation):
-        return list(map(Markup, svg.panels(shown, preds_only=preds_only, marked=marked)))
+        return list(map(Markup, svg.panels(shown, look, upright)))
     return [Markup(svg.draw(shown))]
 
 
-HELPERS = {"captions": captions, "panels": _panels}
+def _direction(words: Iterable[str]) -> str:
+    return "rtl" if right_to_left(words) else "ltr"
+
+
+HELPERS = {"captions": captions, "panels": _panels, "Look": Look, "direction": _direction}
 """What the macros of figures.html need among their environment's globals."""

@@ -1,14 +1,16 @@
 """Figures as LaTeX: trees for forest, matrices for langsci-avm, and graphs for TikZ."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from pathlib import Path
 from typing import TextIO
 
 from lfgdop.analysis import Derivation, Result
-from lfgdop.lfg import MEMBERS, Node, Representation, SemanticForm
+from lfgdop.lfg import MEMBERS, Representation, SemanticForm
 from lfgdop.meaning import Drs, Graph, Meaning
 from lfgdop.views import boxes, captions, layers, matrix
+from lfgdop.views.branches import Branch, branches, right_to_left
 from lfgdop.views.latex_text import escape
+from lfgdop.views.marks import Look, Mark
 
 _WORDS_BESIDE_MATRIX = 12
 _POINTS_A_PIXEL = 0.72
@@ -28,12 +30,16 @@ def write(results: Iterable[Result], stream: TextIO, *, preds_only: bool = False
 
 def draw(shown: Representation | Meaning | Derivation, *, preds_only: bool = False) -> str:
     """One figure, to paste into a document that has the preamble that `write` gives."""
+    return _figure(shown, Look(preds_only))
+
+
+def _figure(shown: Representation | Meaning | Derivation, look: Look) -> str:
     if isinstance(shown, Derivation):
         return _stacked(
             [
                 "$\\circ$\\enspace " * bool(number)
                 + f"{{\\small {escape(captions.fragment(use))}}}\\\\[3pt]\n"
-                + draw(use.fragment, preds_only=preds_only)
+                + _figure(use.fragment, look)
                 for number, use in enumerate(shown.fragments)
             ]
         )
@@ -41,11 +47,13 @@ def draw(shown: Representation | Meaning | Derivation, *, preds_only: bool = Fal
         return _graph(shown)
     if isinstance(shown, Drs):
         return "\\quad\n".join(f"\\lfgtop{{{_box(box)}}}" for box in boxes.unfold(shown))
-    units = matrix.unfold(shown, preds_only)
-    matrices = _stacked([f"\\avm{{{_value(unit, 0)}}}" for unit in units])
+    units = matrix.unfold(shown, look)
+    matrices = _stacked([f"\\avm{{{_value(unit, 0, look.marked)}}}" for unit in units])
     if not shown.cstructure:
         return matrices
-    tree = f"{{\\begin{{forest}} lfg\n{_tree(shown.cstructure, 0)}\n\\end{{forest}}}}"
+    top = branches(shown.cstructure, look)
+    top = top.mirrored() if right_to_left(shown.words) else top
+    tree = f"{{\\begin{{forest}} lfg\n{_tree(top, 0)}\n\\end{{forest}}}}"
     if len(shown.words) > _WORDS_BESIDE_MATRIX:
         return _stacked([tree, matrices])
     return f"{tree}\\qquad\n\\lfgtop{{{matrices}}}"
@@ -55,14 +63,15 @@ def _pages(result: Result, preds_only: bool) -> Iterator[list[str]]:
     def caption(*lines: str) -> str:
         return "\\lfgcaption{" + "\\par\n".join(map(escape, lines)) + "}"
 
-    sentence, remarks = captions.sentence(result), captions.remarks(result)
+    sentence, remarks = captions.sentence(result), captions.remarks(result, raw=False)
     remarks = [line for remark in remarks for line in remark.split("\n")]
-    if not result.analyses:
+    captioned = captions.captioned(result, raw=False)
+    if not captioned:
         yield [caption(sentence, *remarks)]
-    for index, analysis in enumerate(result.analyses):
-        heading = caption(sentence, *remarks * (index == 0), *captions.heading(result, index))
+    for index, (analysis, lines) in enumerate(captioned):
+        heading = caption(sentence, *remarks * (index == 0), *lines)
         shown = filter(None, (analysis.representation, analysis.meaning))
-        yield [heading, *(draw(one, preds_only=preds_only) for one in shown)]
+        yield [heading, *(_figure(one, Look.at(result, analysis, preds_only)) for one in shown)]
         for number, derivation in enumerate(analysis.best_derivations):
             heading = caption(captions.derivation(derivation, number))
             yield [heading, draw(derivation, preds_only=preds_only)]
@@ -75,16 +84,26 @@ def _stacked(parts: list[str]) -> str:
     return f"\\begin{{tabular}}[t]{{@{{}}l@{{}}}}\n{lines}\n\\end{{tabular}}"
 
 
-def _tree(node: Node, depth: int) -> str:
-    word = "" if node.word is None else f" [{{\\textit{{{escape(node.word)}}}}}]"
+def _marked(latex: str, marked: bool) -> str:
+    return f"\\lfgmark{{{latex}}}" if marked else latex
+
+
+def _tree(node: Branch, depth: int) -> str:
+    roof = ", roof" * node.folded
+    word = "" if node.word is None else f" [{{\\textit{{{escape(node.word)}}}}}{roof}]"
     daughters = "".join(["\n" + _tree(child, depth + 1) for child in node.children])
     # Over many words, branches would lie on one another unless their level were deeper.
-    reach = len(node.leaves()) if len(node.children) > 2 else 0
+    reach = _leaves(node) if len(node.children) > 2 else 0
     room = f", l sep={min(reach, 40)}pt" * (reach > 12)
-    return f"{'  ' * depth}[\\lfgnode{{{escape(node.cat)}}}{{{node.f}}}{room}{word}{daughters}]"
+    label = _marked(f"\\lfgnode{{{escape(node.label)}}}{{{node.f}}}", node.marked)
+    return f"{'  ' * depth}[{label}{room}{word}{daughters}]"
 
 
-def _value(value: matrix.Shown, depth: int) -> str:
+def _leaves(node: Branch) -> int:
+    return sum(map(_leaves, node.children)) or 1
+
+
+def _value(value: matrix.Shown, depth: int, marked: Container[Mark] = ()) -> str:
     match value:
         case str():
             return f"{{{escape(matrix.typeset_atom(value))}}}"
@@ -95,26 +114,33 @@ def _value(value: matrix.Shown, depth: int) -> str:
             return f"\\tag{{{unit}}}" + f" \\textit{{\\small {escape(lemma)}}}" * bool(lemma)
         case matrix.Members(items):
             # With no second column, langsci-avm would make the set as narrow as its last member.
-            members = [f"\\normalsize {_value(item, depth + 1)} &" for item in items]
+            members = [f"\\normalsize {_value(item, depth + 1, marked)} &" for item in items]
             return f"\\{{ {_rows(members, depth)} \\}}"
-    return _matrix(value, depth)
+    return _matrix(value, depth, marked)
 
 
-def _matrix(unit: matrix.Matrix, depth: int) -> str:
-    rows = [(name, _value(inner, depth + 1)) for name, inner in unit.rows]
+def _matrix(unit: matrix.Matrix, depth: int, marked: Container[Mark]) -> str:
+    def name_of(attribute: str) -> str:
+        return _marked(escape(attribute), (unit.unit, attribute) in marked)
+
+    rows = [(name, _value(inner, depth + 1, marked)) for name, inner in unit.rows]
     for run in unit.runs:
-        pairs = [f"{{\\footnotesize {escape(name)}}} {_value(atom, 0)}" for name, atom in run]
+        pairs = [f"{{\\footnotesize {name_of(name)}}} {_value(atom, 0)}" for name, atom in run]
         rows.append((MEMBERS, "\\quad ".join(pairs)))
+    rows += [(MEMBERS, _value(unit.ellipsis, 0))] * bool(unit.ellipsis)
     lines = []
     for number, (name, value) in enumerate(rows, 1):
         if name != MEMBERS:
-            lines.append(f"{{{escape(name)}}} & {value}")
+            lines.append(f"{{{name_of(name)}}} & {value}")
         elif number < len(rows):
             lines.append(f"\\punk{{}}{{\\unskip\\upshape\\normalsize {value}}}")
         else:  # langsci-avm spreads a last row over both columns by itself.
             lines.append(f"\\normalsize {value}")
-    index = "\\tag" if unit.shared else "\\lfgindex"
-    return f"{index}{{{unit.unit}}}" * unit.indexed + f"[ {_rows(lines, depth) or '~'} ]"
+    index = ("\\tag" if unit.shared else "\\lfgindex") + f"{{{unit.unit}}}"
+    index = (
+        _marked(f"\\lfgindex{{{unit.unit}}}", True) if unit.unit in marked else index * unit.indexed
+    )
+    return index + f"[ {_rows(lines, depth) or '~'} ]"
 
 
 def _rows(lines: list[str], depth: int) -> str:

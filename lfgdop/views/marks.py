@@ -1,9 +1,15 @@
-"""Names for the parts of a picture, by which they are highlighted."""
+"""What a picture highlights, folds away and leaves out."""
 
-from collections.abc import Iterator
-from typing import NamedTuple
+from __future__ import annotations
 
+from collections.abc import Iterable, Iterator
+from typing import Any, NamedTuple
+
+from lfgdop.analysis import Analysis, Result
 from lfgdop.lfg import Node
+
+MARKED, FOLDED, NUMBER, LISTED = "marked", "folded", "number", "listed"
+"""The ``details`` that every view obeys: marks, folded units, and "Analysis 3 of 9"."""
 
 
 class Span(NamedTuple):
@@ -16,6 +22,40 @@ class Span(NamedTuple):
 
 Mark = int | tuple[int, str] | tuple[int, str, int | str] | Span
 """A unit, a unit's attribute, one member of the set at that attribute, or a node."""
+
+
+class Look(NamedTuple):
+    """A ``folded`` unit shows only its PRED, and its phrases only their words."""
+
+    preds_only: bool = False
+    marked: frozenset[Mark] = frozenset()
+    folded: frozenset[int] = frozenset()
+
+    @classmethod
+    def of(
+        cls, preds_only: bool = False, marked: Iterable[Any] = (), folded: Iterable[int] = ()
+    ) -> Look:
+        """Marks may be lists, as JSON has them. A member's mark also marks its attribute."""
+        marks = {tuple(mark) if isinstance(mark, list) else mark for mark in marked}
+        attributes = {m[:2] for m in marks if isinstance(m, tuple) and type(m[0]) is int}
+        return cls(preds_only, frozenset(marks | attributes), frozenset(folded))
+
+    @classmethod
+    def at(cls, result: Result, analysis: Analysis, preds_only: bool = False) -> Look:
+        """What the details of an analysis, or else of its result, ask for."""
+        details = {**result.details, **analysis.details}
+        marked, folded = (_well_formed(details.get(name)) for name in (MARKED, FOLDED))
+        return cls.of(preds_only, marked, (unit for unit in folded if type(unit) is int))
+
+
+def _well_formed(marks: object) -> list[Any]:
+    """A record from elsewhere may use the same field for something else."""
+    return [
+        mark
+        for mark in (marks if isinstance(marks, list | tuple | set) else ())
+        if type(mark) is int
+        or (isinstance(mark, list | tuple) and mark and all(type(p) in (int, str) for p in mark))
+    ]
 
 
 def spans(tree: Node) -> Iterator[tuple[Node, Span]]:

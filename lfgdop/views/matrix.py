@@ -17,6 +17,7 @@ from lfgdop.lfg import (
     forms,
     links,
 )
+from lfgdop.views.marks import Look
 
 MAX_DEPTH = 12
 """Matrices inside one another. A deeper unit is drawn apart and referred to by its index."""
@@ -48,7 +49,8 @@ class Members:
 class Matrix:
     """A unit in full. It is ``indexed`` if a node maps to it or a `Reference` names it.
 
-    In a ``crowded`` f-structure, atomic features are in ``runs``, several to a line.
+    In a ``crowded`` f-structure, atomic features are in ``runs``, several to a line. Of a folded
+    unit, ``ellipsis`` stands for all but its semantic form.
     """
 
     unit: int
@@ -57,27 +59,33 @@ class Matrix:
     crowded: bool
     rows: tuple[tuple[str, Shown], ...]
     runs: tuple[tuple[tuple[str, str], ...], ...]
+    ellipsis: str = ""
 
 
 Shown = str | SemanticForm | Reference | Members | Matrix
 
 
-def unfold(representation: Representation, preds_only: bool = False) -> list[Matrix]:
+def unfold(representation: Representation, look: Look = Look()) -> list[Matrix]:  # noqa: B008
     """The root's matrix, then one for each unit that it does not hold."""
     if not representation.fstructure:
         return []
-    tree = representation.cstructure
+    tree, preds_only = representation.cstructure, look.preds_only
     mapped = {node.f for node in tree.walk()} if tree else set()
     units = representation.fstructure
     kept = _with_preds(units, mapped | {representation.root}) if preds_only else range(len(units))
     contents = {
         n: _ordered(_keeping(units[n], kept) if preds_only else units[n], units) for n in kept
     }
-    holders = Counter(target for unit in contents.values() for _, target in links(unit))
-    outermost, homes = _homes(
-        contents, [representation.root, *sorted(kept, key=holders.__getitem__)]
-    )
     crowded = sum(map(len, contents.values())) > ROOMY_ROWS
+    holders = _holders(contents)
+    starts = [representation.root, *sorted(kept, key=holders.__getitem__)]
+    outermost, homes = _homes(contents, starts)
+    if folded := look.folded & contents.keys():
+        starts = [unit for unit in outermost if unit == starts[0] or not holders[unit]]
+        for unit in folded:
+            contents[unit] = {a: v for a, v in contents[unit].items() if type(v) is SemanticForm}
+        outermost, homes = _homes(contents, starts)
+        holders = _holders({unit: contents[unit] for unit in (*outermost, *homes)})
 
     def matrix(number: int) -> Matrix:
         unit = contents[number]
@@ -85,9 +93,9 @@ def unfold(representation: Representation, preds_only: bool = False) -> list[Mat
         atoms = atoms if len(atoms) > 1 else {}
         rows = [(name, shown(number, name, unit[name])) for name in unit if name not in atoms]
         shared = holders[number] > (number in homes)
-        return Matrix(
-            number, shared or number in mapped, shared, crowded, tuple(rows), _runs(atoms)
-        )
+        ellipsis = ("…" if unit else f"{lemma_of(units, number)} …") * (number in folded)
+        indexed = shared or number in mapped
+        return Matrix(number, indexed, shared, crowded, tuple(rows), _runs(atoms), ellipsis.strip())
 
     def shown(holder: int, attribute: str, value: Value) -> Shown:
         if isinstance(value, tuple):
@@ -99,6 +107,10 @@ def unfold(representation: Representation, preds_only: bool = False) -> list[Mat
         return Reference(value, lemma_of(units, value))
 
     return [matrix(number) for number in outermost]
+
+
+def _holders(contents: dict[int, Unit]) -> Counter[int]:
+    return Counter(target for unit in contents.values() for _, target in links(unit))
 
 
 def lemma_of(units: FStructure, number: int) -> str:

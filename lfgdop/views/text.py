@@ -1,17 +1,19 @@
 """The terminal view: the tree beside the matrix, linked by the indices of φ."""
 
 import shutil
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from itertools import zip_longest
 from typing import TextIO
 
 from rich.cells import cell_len
 
 from lfgdop.analysis import Derivation, Result
-from lfgdop.lfg import MEMBERS, Node, Representation, SemanticForm
+from lfgdop.lfg import MEMBERS, Representation, SemanticForm
 from lfgdop.meaning import Drs, Graph, Meaning
 from lfgdop.views import boxes, captions, matrix
+from lfgdop.views.branches import Branch, branches, right_to_left
 from lfgdop.views.captions import printable
+from lfgdop.views.marks import Look, Mark
 
 Block = list[str]
 FILE_WIDTH = 100
@@ -24,10 +26,14 @@ def write(results: Iterable[Result], stream: TextIO, *, preds_only: bool = False
 
 
 def draw(
-    shown: Representation | Meaning, *, preds_only: bool = False, width: int = FILE_WIDTH
+    shown: Representation | Meaning,
+    *,
+    preds_only: bool = False,
+    width: int = FILE_WIDTH,
+    marked: Iterable[Mark] = (),
 ) -> str:
     """A representation, a fragment or a meaning, fitted to ``width`` columns where it can be."""
-    return _joined(_picture(shown, preds_only, width))
+    return _joined(_picture(shown, Look.of(preds_only, marked), width))
 
 
 def _joined(lines: Iterable[str]) -> str:
@@ -38,11 +44,11 @@ def _result(result: Result, preds_only: bool, width: int) -> Iterator[str]:
     yield printable(captions.sentence(result))
     for remark in captions.remarks(result):
         yield from map(printable, remark.split("\n"))
-    for index, analysis in enumerate(result.analyses):
-        if heading := captions.heading(result, index):
+    for analysis, heading in captions.captioned(result):
+        if heading:
             yield from ["", *map(printable, heading)]
         for shown in filter(None, (analysis.representation, analysis.meaning)):
-            yield from ["", *_picture(shown, preds_only, width)]
+            yield from ["", *_picture(shown, Look.at(result, analysis, preds_only), width)]
         for number, derivation in enumerate(analysis.best_derivations):
             yield from ["", "  " + captions.derivation(derivation, number)]
             yield from _derivation(derivation, preds_only, width)
@@ -51,20 +57,22 @@ def _result(result: Result, preds_only: bool, width: int) -> Iterator[str]:
 def _derivation(derivation: Derivation, preds_only: bool, width: int) -> Iterator[str]:
     for number, use in enumerate(derivation.fragments):
         yield from ["", f"  {'∘' if number else ' '} {printable(captions.fragment(use))}"]
-        yield from _beside(["    "], _picture(use.fragment, preds_only, width - 4))
+        yield from _beside(["    "], _picture(use.fragment, Look(preds_only), width - 4))
 
 
-def _picture(shown: Representation | Meaning, preds_only: bool, width: int) -> Block:
+def _picture(shown: Representation | Meaning, look: Look, width: int) -> Block:
     if isinstance(shown, Graph):
         return _graph(shown)
     if isinstance(shown, Drs):
         return [line for box in boxes.unfold(shown) for line in _box(box)]
-    matrices = [line for unit in matrix.unfold(shown, preds_only) for line in _value(unit)]
+    matrices = [line for unit in matrix.unfold(shown, look) for line in _value(unit, look.marked)]
     if not shown.cstructure:
         return matrices
-    tree, _ = _tree(shown.cstructure)
-    if _width(tree) > width:
-        tree = list(_outline(shown.cstructure, "", ""))
+    top = branches(shown.cstructure, look)
+    tree, _ = _tree(top)
+    # Some terminals turn a line of right-to-left words round, and others do not.
+    if _width(tree) > width or right_to_left(shown.words):
+        tree = list(_outline(top, "", ""))
     if _width(tree) + 4 + _width(matrices) > width:
         return [*tree, "", *matrices]
     return _beside(tree, ["    "], matrices)
@@ -83,11 +91,15 @@ def _beside(*blocks: Block) -> Block:
     return ["".join(map(_padded, row, widths)) for row in zip_longest(*blocks, fillvalue="")]
 
 
-def _label(node: Node) -> str:
-    return printable(f"{node.cat}:{node.f}")
+def _marked(text: str, marked: bool) -> str:
+    return printable(f"«{text}»" if marked else text)
 
 
-def _tree(node: Node) -> tuple[Block, int]:
+def _label(node: Branch) -> str:
+    return _marked(f"{node.label}:{node.f}", node.marked)
+
+
+def _tree(node: Branch) -> tuple[Block, int]:
     """A tree drawn from the top down, and the column of its root."""
     label = _label(node)
     daughters = [_tree(child) for child in node.children]
@@ -112,7 +124,7 @@ def _tree(node: Node) -> tuple[Block, int]:
     return [" " * (start + shift) + label, *below], middle + shift
 
 
-def _outline(node: Node, branch: str, stem: str) -> Iterator[str]:
+def _outline(node: Branch, branch: str, stem: str) -> Iterator[str]:
     """A tree too wide to draw from the top down, with a word a line."""
     labels = [_label(node)]
     while len(node.children) == 1:
@@ -124,7 +136,7 @@ def _outline(node: Node, branch: str, stem: str) -> Iterator[str]:
         yield from _outline(child, stem + ("└ " if last else "├ "), stem + ("  " if last else "│ "))
 
 
-def _value(value: matrix.Shown) -> Block:
+def _value(value: matrix.Shown, marked: Container[Mark]) -> Block:
     match value:
         case str():
             return [printable(value)]
@@ -133,17 +145,27 @@ def _value(value: matrix.Shown) -> Block:
         case matrix.Reference(unit, lemma):
             return [printable(f"[{unit}:{lemma}]" if lemma else f"[{unit}]")]
         case matrix.Members(items):
-            lines = [line for item in items for line in _value(item)]
+            lines = [line for item in items for line in _value(item, marked)]
             if not any(isinstance(item, matrix.Matrix) for item in items):
                 lines = [", ".join(lines)]
             return _fenced(lines, "{⎧⎪⎩", "}⎫⎪⎭")
-    names = {name: printable(name) + "  " for name, _ in value.rows if name != MEMBERS}
+
+    def name_of(attribute: str) -> str:
+        return _marked(attribute, (value.unit, attribute) in marked)
+
+    names = {name: name_of(name) + "  " for name, _ in value.rows if name != MEMBERS}
     column = _width(list(names.values()))
     lines = []
     for name, inner in value.rows:
-        lines += _beside([_padded(names[name], column) if name in names else ""], _value(inner))
-    lines += [printable(", ".join(map(" ".join, run))) for run in value.runs]
-    return _beside([str(value.unit) * value.indexed], _fenced(lines or [" "], "[⎡⎢⎣", "]⎤⎥⎦"))
+        drawn = _value(inner, marked)
+        lines += _beside([_padded(names[name], column) if name in names else ""], drawn)
+    for run in value.runs:
+        lines.append(", ".join(f"{name_of(name)} {printable(atom)}" for name, atom in run))
+    lines += [printable(value.ellipsis)] * bool(value.ellipsis)
+    index = _marked(str(value.unit), True) if value.unit in marked else ""
+    return _beside(
+        [index or str(value.unit) * value.indexed], _fenced(lines or [" "], "[⎡⎢⎣", "]⎤⎥⎦")
+    )
 
 
 def _fenced(lines: Block, left: str, right: str) -> Block:

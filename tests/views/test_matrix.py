@@ -3,6 +3,7 @@ from hypothesis import strategies as st
 
 from lfgdop.lfg import Representation, SemanticForm, make_set
 from lfgdop.views import latex, svg, text
+from lfgdop.views.marks import Look
 from lfgdop.views.matrix import MAX_DEPTH, Matrix, Members, Reference, unfold
 
 
@@ -63,7 +64,7 @@ def test_conjuncts_are_in_word_order_and_the_first_holds_what_they_share(tangled
 
 
 def test_preds_only_keeps_forms_and_functions(tangled):
-    units = dict(read_back(unfold(tangled, preds_only=True)))
+    units = dict(read_back(unfold(tangled, Look(preds_only=True))))
     assert {name for unit in units.values() for name in unit} == {"$", "PRED", "SUBJ", "WHOLE"}
 
 

@@ -8,7 +8,8 @@ from lfgdop import formats
 from lfgdop.evaluate.differences import differences
 from lfgdop.lfg import Node, Representation
 from lfgdop.views import layers, svg
-from lfgdop.views.marks import Span
+from lfgdop.views.branches import branches
+from lfgdop.views.marks import Look, Span
 from lfgdop.views.matrix import unfold
 from lfgdop.views.svg.avm import matrices_picture
 from lfgdop.views.svg.tree import tree_picture
@@ -63,7 +64,7 @@ def test_labels_never_overlap_and_words_read_from_left_to_right(data):
         *formats.read(data / "xle/norwegian/69.pl", all_readings=True),
     ]:
         shown = result.analyses[0].representation
-        tree = tree_picture(shown.cstructure)
+        tree = tree_picture(branches(shown.cstructure, Look()))
         assert not overlapping(tree) and not overlapping(matrices_picture(unfold(shown)))
         words = sorted((s for s in tree.spots if s.kind == "word"), key=lambda s: s.left)
         assert [s.unit for s in words] == [leaf.f for leaf in shown.cstructure.leaves()]

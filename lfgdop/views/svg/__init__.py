@@ -1,7 +1,7 @@
 """Figures as SVG. Each stands alone: it has no ids and needs no stylesheet, script or font file."""
 
 import textwrap
-from collections.abc import Container, Iterable
+from collections.abc import Iterable
 from math import ceil
 from typing import TextIO
 
@@ -9,7 +9,8 @@ from lfgdop.analysis import Analysis, Derivation, FragmentUse, Result
 from lfgdop.lfg import Representation
 from lfgdop.meaning import Drs, Graph
 from lfgdop.views import captions
-from lfgdop.views.marks import Mark
+from lfgdop.views.branches import branches, right_to_left
+from lfgdop.views.marks import Look, Mark
 from lfgdop.views.matrix import unfold
 from lfgdop.views.svg.avm import matrices_picture
 from lfgdop.views.svg.links import with_arrows, with_sharing
@@ -26,7 +27,7 @@ from lfgdop.views.svg.picture import (
     row,
     text,
 )
-from lfgdop.views.svg.tree import tree_picture
+from lfgdop.views.svg.tree import sideways_picture, tree_picture
 
 Drawable = Result | Analysis | Derivation | FragmentUse | Representation | Graph | Drs
 
@@ -36,6 +37,8 @@ MAX_LINKS = 7
 _FONTS = "'Times New Roman', Times, 'Liberation Serif', 'Nimbus Roman', serif"
 _WIDTH = 1150
 _ARROW_ROOM = 56
+_UPRIGHT_WIDTH = 620
+"""On a screen, a wider tree would leave its f-structure no room."""
 
 
 def write(results: Iterable[Result], stream: TextIO, *, preds_only: bool = False) -> None:
@@ -46,23 +49,27 @@ def write(results: Iterable[Result], stream: TextIO, *, preds_only: bool = False
 
 
 def draw(
-    shown: Drawable, *, preds_only: bool = False, tree: bool = True, marked: Container[Mark] = ()
+    shown: Drawable,
+    *,
+    preds_only: bool = False,
+    tree: bool = True,
+    marked: Iterable[Mark] = (),
+    folded: Iterable[int] = (),
 ) -> str:
     """One ``<svg>`` element, for a file or a page.
 
-    Of a representation, ``tree=False`` leaves the f-structure alone, and ``marked`` names the
-    parts to highlight, as `lfgdop.views.differences.differences` gives them.
+    Of a representation, ``tree=False`` leaves the f-structure alone, ``marked`` names the parts
+    to highlight, and ``folded`` the units to sum up.
     """
-    if isinstance(shown, Representation):
-        return _document(_representation(shown, preds_only, tree, marked))
-    return _document(_picture(shown, preds_only))
+    return _document(_picture(shown, Look.of(preds_only, marked, folded), tree))
 
 
-def panels(
-    shown: Representation, *, preds_only: bool = False, marked: Container[Mark] = ()
-) -> list[str]:
+def panels(shown: Representation, look: Look, upright: bool = False) -> list[str]:
     """The figure for a screen: whole if arrows join it, else its tree and its matrices apart."""
-    return [_document(part) for part in _parts(shown, preds_only, True, marked)]
+    parts = _parts(shown, look, True)
+    if shown.cstructure and len(parts) > 1 and parts[0].width > _UPRIGHT_WIDTH and not upright:
+        parts[0] = sideways_picture(branches(shown.cstructure, look), right_to_left(shown.words))
+    return list(map(_document, parts))
 
 
 def _document(picture: Picture, background: str = 'class="paper" fill="#fff"') -> str:
@@ -77,39 +84,43 @@ def _document(picture: Picture, background: str = 'class="paper" fill="#fff"') -
     )
 
 
-def _picture(shown: Drawable, preds_only: bool) -> Picture:
+def _picture(shown: Drawable, look: Look, tree: bool = True) -> Picture:
+    plain = Look(look.preds_only)
     match shown:
         case Result():
-            return _result(shown, preds_only, titled=False)
+            return _result(shown, look.preds_only, titled=False)
         case Analysis():
-            parts = [_picture(s, preds_only) for s in (shown.representation, shown.meaning) if s]
+            parts = [_picture(s, look, tree) for s in (shown.representation, shown.meaning) if s]
             for index, derivation in enumerate(shown.best_derivations):
                 heading = _paragraphs([captions.derivation(derivation, index)])
-                parts += [heading, _picture(derivation, preds_only)]
+                parts += [heading, _picture(derivation, plain)]
             return column(parts, 16)
         case Derivation():
-            first, *rest = [_picture(use, preds_only) for use in shown.fragments] or [Picture()]
+            first, *rest = [_picture(use, plain) for use in shown.fragments] or [Picture()]
             return flow(
                 [first, *(row([text(Run("∘", 24)), part], 16) for part in rest)], _WIDTH, 16
             )
         case FragmentUse():
             caption = text(Run(captions.fragment(shown), 12, GREY))
-            return column([_picture(shown.fragment, preds_only), caption], 8, align=0.5)
+            return column([_picture(shown.fragment, plain), caption], 8, align=0.5)
         case Graph():
             return graph_picture(shown)
         case Drs():
             return drs_picture(shown)
-    return _representation(shown, preds_only, True, ())
+    parts = _parts(shown, look, tree)
+    if sum(part.width for part in parts) <= _WIDTH:
+        return row(parts, 30, align=0)
+    return column(parts, 30)
 
 
 def _result(result: Result, preds_only: bool, titled: bool) -> Picture:
-    remarks = captions.remarks(result)
-    headings = [captions.heading(result, index) for index in range(len(result.analyses))]
+    remarks, shown = captions.remarks(result, raw=False), captions.captioned(result, raw=False)
     parts = []
-    if titled or remarks or any(headings):
+    if titled or remarks or any(heading for _, heading in shown):
         parts.append(column([_paragraphs([captions.sentence(result)], INK), _paragraphs(remarks)]))
-    for heading, analysis in zip(headings, result.analyses, strict=True):
-        parts += [_paragraphs(heading)] * bool(heading) + [_picture(analysis, preds_only)]
+    for analysis, heading in shown:
+        picture = _picture(analysis, Look.at(result, analysis, preds_only))
+        parts += [_paragraphs(heading)] * bool(heading) + [picture]
     return column(parts, 16)
 
 
@@ -118,25 +129,15 @@ def _paragraphs(paragraphs: list[str], colour: str = GREY) -> Picture:
     return column([text(Run(line, colour=colour)) for line in lines])
 
 
-def _representation(
-    shown: Representation, preds_only: bool, tree: bool, marked: Container[Mark]
-) -> Picture:
-    parts = _parts(shown, preds_only, tree, marked)
-    if sum(part.width for part in parts) <= _WIDTH:
-        return row(parts, 30, align=0)
-    return column(parts, 30)
-
-
-def _parts(
-    shown: Representation, preds_only: bool, tree: bool, marked: Container[Mark]
-) -> list[Picture]:
-    matrices = matrices_picture(unfold(shown, preds_only), marked)
+def _parts(shown: Representation, look: Look, tree: bool) -> list[Picture]:
+    matrices = matrices_picture(unfold(shown, look), look.marked)
     if sum(spot.kind == "reference" for spot in matrices.spots) <= MAX_LINKS // 2:
         matrices = with_sharing(matrices)
     if not (tree and shown.cstructure):
         return [matrices]
-    nodes = tree_picture(shown.cstructure, marked)
-    mapped = {node.f for node in shown.cstructure.walk()}
+    top = branches(shown.cstructure, look)
+    nodes = tree_picture(top.mirrored() if right_to_left(shown.words) else top)
+    mapped = {spot.unit for spot in nodes.spots if spot.kind == "node"}
     if len(mapped) > MAX_LINKS or nodes.width + _ARROW_ROOM + matrices.width > _WIDTH:
         return [nodes, matrices]
     return [with_arrows(row([nodes, matrices], _ARROW_ROOM, align=0), nodes.width + _ARROW_ROOM)]

@@ -13,6 +13,7 @@ from lfgdop.views.svg.picture import (
     Run,
     column,
     compose,
+    framed,
     highlighted,
     of_unit,
     padded,
@@ -39,6 +40,8 @@ def _matrix(matrix: Matrix, marked: Container[Mark]) -> Picture:
     lines = []
     for name, value in matrix.rows:
         drawn = _value(value, (matrix.unit, name), marked)
+        if isinstance(value, Matrix) and (matrix.unit, name) in marked:
+            drawn = framed(drawn)
         if name == MEMBERS:
             lines.append(drawn)
             continue
@@ -56,10 +59,11 @@ def _matrix(matrix: Matrix, marked: Container[Mark]) -> Picture:
             for name, atom in run
         ]
         lines.append(row(pairs, 12))
+    lines += [text(Run(matrix.ellipsis, colour=GREY, italic=True))] * bool(matrix.ellipsis)
     body = _bracketed(column(lines, _ROW_GAP) if lines else Picture("", 4, LINE), matrix)
     body = body.as_spot("matrix", matrix.unit)
     if matrix.unit in marked:
-        body = highlighted(body)
+        body = framed(body)
     if matrix.indexed:
         body = row([_index(matrix.unit, matrix.shared), body], 3, align=0)
     return of_unit(body, "unit", matrix.unit)
@@ -85,9 +89,7 @@ def _member(item: Shown, place: tuple[int, str], marked: Container[Mark]) -> Pic
     name = item.unit if isinstance(item, Matrix | Reference) else item
     if (*place, name) not in marked:
         return drawn
-    if not isinstance(item, Matrix):
-        return highlighted(drawn)
-    return row([highlighted(Picture("", 1, drawn.height)), drawn], 4)
+    return framed(drawn) if isinstance(item, Matrix) else highlighted(drawn)
 
 
 def _index(unit: int, boxed: bool) -> Picture:

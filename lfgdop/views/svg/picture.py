@@ -12,7 +12,7 @@ from lfgdop.views.metrics import ems
 
 SIZE = 15
 LINE = 19
-INK, GREY, BLUE, MARKED = "#1a1a1a", "#666", "#1f5fa8", "#ffd98a"
+INK, GREY, BLUE, MARKED = "#1a1a1a", "#666", "#1f5fa8", "#ffd166"
 
 
 class Spot(NamedTuple):
@@ -110,6 +110,12 @@ def arrowhead(x: float, y: float, degrees: float, colour: str) -> str:
 def highlighted(picture: Picture) -> Picture:
     style = f'class="marked" rx="2" fill="{MARKED}"'
     return picture.over(rectangle(-2, 0, picture.width + 4, picture.height, style))
+
+
+def framed(picture: Picture) -> Picture:
+    """Marked all round, so that the marks inside it still show."""
+    style = f'class="marked" rx="3" fill="none" stroke="{MARKED}" stroke-width="4"'
+    return picture.over(rectangle(0, 0, picture.width, picture.height, style))
 
 
 def of_unit(picture: Picture, kind: str, unit: int) -> Picture:

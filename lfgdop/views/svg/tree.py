@@ -1,12 +1,11 @@
-"""A c-structure as a tidy tree: subtrees slide together until their outlines meet."""
+"""A c-structure as a tidy tree, or for a long sentence on a screen, on its side."""
 
-from collections.abc import Container
 from dataclasses import dataclass, replace
 
-from lfgdop.lfg import Node
-from lfgdop.views.marks import Mark, spans
+from lfgdop.views.branches import Branch
 from lfgdop.views.svg.picture import (
     BLUE,
+    GREY,
     LINE,
     Picture,
     Placed,
@@ -22,6 +21,8 @@ _LEVEL = 42
 _WORD_DROP = 30
 _GAP = 13
 _LEAST_SLOPE = 0.13
+_WORD_PITCH = 16
+_TWIG = 11
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,35 +37,78 @@ class _Subtree:
     outline: list[tuple[float, float]]
     ends: tuple[float, float]
     is_word: bool = False
+    is_phrase: bool = False
 
 
-def tree_picture(tree: Node, marked: Container[Mark] = ()) -> Picture:
-    done: list[_Subtree] = []
-    for node, span in spans(tree):
-        label = text(node.cat, Run(str(node.f), 10.5, BLUE, drop=3))
-        label = of_unit(highlighted(label) if span in marked else label, "node", node.f)
-        daughters = [done.pop() for _ in node.children][::-1]
-        if node.word is not None:
-            word = of_unit(text(Run(node.word, italic=True)), "word", node.f)
-            daughters = [replace(_joined(word, []), is_word=True)]
-        done.append(_joined(label, daughters))
-
+def tree_picture(tree: Branch) -> Picture:
+    """Subtrees slide together until their outlines meet."""
+    top = _subtree(tree)
     placed: list[Placed] = []
     branches: list[str | float] = []
-    level, y = [(done[0], -min(left for left, _ in done[0].outline), 0.0)], 0.0
+    level, y = [(top, -min(left for left, _ in top.outline), 0.0)], 0.0
     while level:
         # Long branches would lie on one another, so their level is deeper.
         reach = max((abs(x) for subtree, _, _ in level for _, x in subtree.daughters), default=0)
         y += _LEVEL + max(0, min(reach * _LEAST_SLOPE - 20, _LEVEL))
         below = []
-        for subtree, x, top in level:
-            placed.append((subtree.label, x - subtree.label.width / 2, top))
+        for subtree, x, above in level:
+            placed.append((subtree.label, x - subtree.label.width / 2, above))
             for daughter, across in subtree.daughters:
-                down = top + _WORD_DROP if daughter.is_word else y
-                branches += ["M", x, top + LINE + 1, "L", x + across, down]
+                down = above + _WORD_DROP if daughter.is_word else y
+                base = daughter.label.width / 2 * daughter.is_phrase
+                branches += ["M", x, above + LINE + 1, "L", x + across - base, down]
+                branches += ["h", 2 * base, "Z"] if base else []
                 below.append((daughter, x + across, down))
         level = below
     return compose(placed).over(path(*branches) if branches else "")
+
+
+def sideways_picture(tree: Branch, from_right: bool = False) -> Picture:
+    """The root at the side, and a word a line, so that forty words fit on a screen."""
+    labels: list[Placed] = []
+    twigs: list[tuple[float, float, float, float]] = []
+    words = 0
+
+    def place(node: Branch, x: float) -> float:
+        nonlocal words
+        label = _label(node)
+        right = x + label.width
+        if node.children:
+            levels = [place(child, right + _TWIG) for child in node.children]
+            y = (levels[0] + levels[-1]) / 2
+            twigs.extend((right + 1, y, right + _TWIG - 2, level) for level in levels)
+        else:
+            y, words = words * _WORD_PITCH, words + 1
+            labels.extend([(_word(node), right + 6, y)] if node.word is not None else [])
+        labels.append((label, x, y))
+        return y
+
+    place(tree, 0)
+    if from_right:
+        width = max(x + label.width for label, x, _ in labels)
+        labels = [(label, width - x - label.width, y) for label, x, y in labels]
+        twigs = [(width - x, y, width - end, level) for x, y, end, level in twigs]
+    steps: list[str | float] = []
+    for x, y, end, level in twigs:
+        steps += ["M", x, y + LINE / 2, "H", (x + end) / 2, "V", level + LINE / 2, "H", end]
+    return compose(labels).over(path(*steps, style=f'stroke="{GREY}"') if steps else "")
+
+
+def _label(node: Branch) -> Picture:
+    label = text(node.label, Run(str(node.f), 10.5, BLUE, drop=3))
+    return of_unit(highlighted(label) if node.marked else label, "node", node.f)
+
+
+def _word(node: Branch) -> Picture:
+    word = text(Run(node.word or "", colour=GREY * node.folded, italic=True))
+    return of_unit(word, "word", node.f)
+
+
+def _subtree(node: Branch) -> _Subtree:
+    daughters = [_subtree(child) for child in node.children]
+    if node.word is not None:
+        daughters = [replace(_joined(_word(node), []), is_word=True, is_phrase=node.folded)]
+    return _joined(_label(node), daughters)
 
 
 def _joined(label: Picture, daughters: list[_Subtree]) -> _Subtree:

@@ -1,0 +1,226 @@
+"""How one analysis differs from another, as marks and in words, and where a fragment lies in one.
+
+Of the two readings of *Lee saw the sailor with the telescope*, the second is summed up as
+"with: ADJUNCT of sailor, not of saw".
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Iterator, Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+from lfgdop.lfg import MEMBERS, PRED, Node, Representation, SemanticForm, forms, identity, links
+from lfgdop.lfg.triples import SET, Head, Triple, placed_triples
+from lfgdop.text import normalize
+from lfgdop.views.branches import quoted, whole_of
+from lfgdop.views.marks import Mark, Span, spans
+from lfgdop.views.matrix import typeset, typeset_atom
+
+_SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
+
+
+class Parts:
+    """What an analysis is made of: its triples, semantic forms and nodes, each with its mark."""
+
+    def __init__(self, shown: Representation) -> None:
+        self.shown, self.names = shown, distinct_names(shown.words)
+        self.placed: list[tuple[Hashable, Mark]] = list(placed_triples(shown))
+        for number, unit in enumerate(shown.fstructure):
+            self.placed += [(v, (number, a)) for a, v in unit.items() if type(v) is SemanticForm]
+        self.nodes = list(spans(shown.cstructure)) if shown.cstructure else []
+        self.placed += [(span, span) for _, span in self.nodes]
+
+    @cached_property
+    def counts(self) -> Counter[Hashable]:
+        return Counter(part for part, _ in self.placed)
+
+    def beyond(self, other: "Parts") -> list[tuple[Hashable, Mark]]:
+        """The parts that the other lacks. Nodes count only if it has a tree."""
+        extra = self.counts - other.counts
+        return [
+            (part, mark)
+            for part, mark in self.placed
+            if part in extra and (other.nodes or type(part) is not Span)
+        ]
+
+    def name(self, head: Head, beside: Head | str = "") -> str:
+        """The word, and which of its units is meant where that is not plain."""
+        if head.word is None:
+            return f"({head.kind})"
+        twins = isinstance(beside, Head) and beside.word == head.word
+        gloss = {SET: "and its conjuncts", "pro": "pro"}.get(head.kind, head.kind * twins)
+        return self.names[head.word] + f" ({gloss})" * bool(gloss)
+
+    def quote(self, span: Span) -> str:
+        return quoted(self.names[span.start : span.end])
+
+
+def distinct_names(words: Sequence[str]) -> list[str]:
+    """A word that occurs more than once has a subscript that says which occurrence it is."""
+    totals, seen = Counter(words), Counter[str]()
+    names = []
+    for word in words:
+        seen[word] += 1
+        names.append(word + str(seen[word]).translate(_SUBSCRIPTS) * (totals[word] > 1))
+    return names
+
+
+def function_name(relation: str) -> str:
+    return relation.replace(".", " ").replace(MEMBERS, "conjunct")
+
+
+def differences(shown: Representation, other: Representation) -> set[Mark]:
+    """The triples, semantic forms and nodes of ``shown`` that ``other`` lacks."""
+    return {mark for _, mark in Parts(shown).beyond(Parts(other))}
+
+
+class Contrast(NamedTuple):
+    """``points`` say what differs, the weightiest first."""
+
+    points: list[str]
+    marked: set[Mark]
+
+    def line(self, most: int = 3) -> str:
+        more = len(self.points) - most
+        shown = self.points if more <= 1 else [*self.points[:most], f"and {more} more"]
+        return "; ".join(shown) or "the same"
+
+
+def contrast(ours: Parts, theirs: Parts) -> Contrast:
+    """What ours has that theirs lacks is marked, and so is where it lacks what theirs has."""
+    gained, lost = ours.beyond(theirs), theirs.beyond(ours)
+    marked = {mark for _, mark in gained}
+    changes: dict[tuple[int, str], tuple[list, list]] = defaultdict(lambda: ([], []))
+    for side, (parts, found) in enumerate([(ours, gained), (theirs, lost)]):
+        for part in dict.fromkeys(part for part, _ in found):
+            topic, statement = _statement(part, parts)
+            changes[topic][side].append(statement)
+    for part, _ in lost:
+        if not changes[_statement(part, theirs)[0]][0] and not (type(part) is Span and marked):
+            marked.add(_place_of_gap(part, ours))
+    points = [_point(topic, *changes[topic]) for topic in sorted(changes, key=lambda t: t[0])]
+    if ours.shown.words != theirs.shown.words:
+        points.insert(0, f"other words: {' '.join(ours.shown.words)}")
+    if (
+        not points
+        and ours.nodes
+        and theirs.nodes
+        and identity(ours.shown) != identity(theirs.shown)
+    ):
+        points.append("other units are shared, or nodes map to other units")
+        pairs = zip(ours.nodes, theirs.nodes, strict=True)
+        marked.update(span for (a, span), (b, _) in pairs if a.f != b.f or a.cat != b.cat)
+    return Contrast(points, marked)
+
+
+_FUNCTION, _FORM, _CATEGORY, _BRACKET, _FEATURE = range(5)
+
+
+def _statement(part: Hashable, parts: Parts) -> tuple[tuple[int, str], tuple[str, str]]:
+    """What a part is about, and what it says of that, in two halves."""
+    if isinstance(part, Triple):
+        relation, head, value = function_name(part.relation), part.head, part.value
+        if isinstance(value, Head):
+            return (_FUNCTION, parts.name(value, head)), (relation, f"of {parts.name(head, value)}")
+        return (_FEATURE, f"{parts.name(head)} {relation}"), (typeset_atom(value), "")
+    if isinstance(part, SemanticForm):
+        return (_FORM, parts.name(Head(part.word))), (f"‘{''.join(typeset(part))}’", "")
+    assert isinstance(part, Span)
+    if part.end == part.start + 1:
+        return (_CATEGORY, parts.quote(part)), (part.cat, "")
+    return (_BRACKET, f"[{parts.quote(part)}]"), (part.cat, "")
+
+
+def _point(topic: tuple[int, str], has: list[tuple[str, str]], lacks: list[tuple[str, str]]) -> str:
+    if len(has) == len(lacks) == 1:
+        # What the two have in common is said once.
+        (what, whose), (was, of) = has[0], lacks[0]
+        lacks = [(was * (was != what), of * (of != whose))]
+    now, before = (" and ".join(" ".join(half).strip() for half in side) for side in (has, lacks))
+    return f"{topic[1]}: " + ", ".join(filter(None, [now, before and f"not {before}"]))
+
+
+def _place_of_gap(part: Hashable, ours: Parts) -> Mark:
+    """The unit that lacks a triple or a form, or the lowest node around a missing one."""
+    if isinstance(part, Span):
+        around = (s for _, s in ours.nodes if s.start <= part.start and part.end <= s.end)
+        return next(around, ours.shown.root)
+    word = part.head.word if isinstance(part, Triple) else getattr(part, "word", None)
+    units = enumerate(ours.shown.fstructure)
+    anchored = (number for number, unit in units for form in forms(unit) if form.word == word)
+    return next(anchored, ours.shown.root)
+
+
+def occurrences(fragment: Representation, shown: Representation) -> set[Mark]:
+    """The nodes and attributes that a fragment covers, wherever it fits an analysis best."""
+    if not (fragment.cstructure and shown.cstructure):
+        return set()
+    placed = {id(node): span for node, span in spans(shown.cstructure)}
+    fits: dict[int, set[Mark]] = defaultdict(set)
+    for node in shown.cstructure.walk():
+        for pairs in _overlays(fragment.cstructure, node):
+            marks: set[Mark] = {placed[id(there)] for _, there in pairs}
+            missing = _embed(fragment, shown, [(f, there.f) for f, there in pairs], marks)
+            fits[missing] |= marks
+    return fits[min(fits)] if fits else set()
+
+
+_Pairs = list[tuple[int, Node]]
+"""Each unit of a fragment's nodes, with the node that stands in that place in the whole tree."""
+
+
+def _overlays(part: Node, node: Node) -> Iterator[_Pairs]:
+    if (whole_of(part.cat) or part.cat) != node.cat:
+        return
+    if part.word is not None:
+        if normalize(part.word).casefold() == normalize(node.word or "").casefold():
+            yield [(part.f, node)]
+    elif not part.children:
+        yield [(part.f, node)]
+    else:
+        # Part of a rule need not reach to either end of the daughters.
+        partial = bool(whole_of(part.cat))
+        for start in range(len(node.children) if partial else 1):
+            for pairs, rest in _along(part.children, node.children[start:]):
+                if partial or not rest:
+                    yield [(part.f, node), *pairs]
+
+
+def _along(parts: Sequence[Node], nodes: Sequence[Node]) -> Iterator[tuple[_Pairs, Sequence[Node]]]:
+    """Each way to lay sisters along the first of some nodes, with the nodes left over."""
+    if not parts:
+        yield [], nodes
+    elif whole_of(parts[0].cat) and parts[0].children:
+        yield from _along([*parts[0].children, *parts[1:]], nodes)
+    elif whole_of(parts[0].cat):
+        for skipped in range(1, len(nodes) + 1):
+            yield from _along(parts[1:], nodes[skipped:])
+    elif nodes and (first := next(_overlays(parts[0], nodes[0]), None)):
+        yield from ((first + pairs, rest) for pairs, rest in _along(parts[1:], nodes[1:]))
+
+
+def _embed(
+    fragment: Representation, shown: Representation, pairs: list[tuple[int, int]], marks: set[Mark]
+) -> int:
+    """Mark the fragment's attributes in the whole f-structure, and count those that it lacks."""
+    units, missing = dict(pairs), 0
+    queue = list(units)
+    for number in queue:
+        there = shown.fstructure[units[number]]
+        for attribute, value in fragment.fstructure[number].items():
+            found = there.get(attribute)
+            if type(value) is int and type(found) is int and value not in units:
+                units[value] = found
+                queue.append(value)
+            elif type(value) in (str, SemanticForm):
+                fits = found is not None and (attribute == PRED or found == value)
+                marks.update([(units[number], attribute)] * fits)
+                missing += not fits
+        for attribute, target in links(fragment.fstructure[number]):
+            if (attribute, units.get(target, -1)) not in links(there):
+                missing += 1
+            elif type(there[attribute]) is tuple:
+                marks.add((units[number], attribute, units[target]))
+            else:
+                marks.add((units[number], attribute))
+    return missing

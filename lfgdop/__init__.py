@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from lfgdop.formats.ptb import from_nltk, to_nltk
     from lfgdop.lfg import Node, Representation, SemanticForm
     from lfgdop.models import load
+    from lfgdop.query import search
     from lfgdop.views.notebook import show
 
 __version__ = "0.1.0"
@@ -26,12 +27,12 @@ __all__ = [
     "Analysis", "Bag", "Batch", "Derivation", "FragmentUse", "InputError", "LfgDopError",
     "LimitError", "Node", "Options", "Parser", "Representation", "Result", "SemanticForm",
     "Sentence", "Settings", "UsageError", "build_bag", "check", "compare", "from_nltk", "load",
-    "parse", "rank", "read", "read_corpus", "score", "show", "to_nltk", "write",
+    "parse", "rank", "read", "read_corpus", "score", "search", "show", "to_nltk", "write",
 ]  # fmt: skip
 
 _MODULES = (
     "errors", "lfg", "analysis", "models", "dop.settings", "formats", "api", "views.notebook",
-    "formats.checking", "formats.ptb", "dop.bag", "batch",
+    "formats.checking", "formats.ptb", "dop.bag", "batch", "query",
 )  # fmt: skip
 """Where the names are, lightest first."""
 

@@ -1,0 +1,207 @@
+"""A query run over a corpus or a bag: the sentences that match, counts, and suggestions."""
+
+from __future__ import annotations
+
+import json
+import sqlite3
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import closing
+from dataclasses import dataclass, field, replace
+from difflib import get_close_matches
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from lfgdop import formats
+from lfgdop.analysis import Result
+from lfgdop.dop.bag import Bag
+from lfgdop.errors import InputError, UsageError
+from lfgdop.formats.jsonl import Record, from_record, to_record
+from lfgdop.lfg import MEMBERS, PRED, Representation
+from lfgdop.query.matching import CAT, FN, WORD, Description, Match, Words, nodes, read_query
+from lfgdop.runtime import no_collection
+from lfgdop.views.captions import counted
+from lfgdop.views.marks import MARKED, Mark
+
+Corpus = Bag | formats.Paths | Iterable[Representation | Result]
+_NAMES_LISTED = 40
+
+
+@dataclass(frozen=True, slots=True)
+class Hit:
+    """A sentence, with each place in it where the query matches."""
+
+    id: str
+    words: Sequence[str]
+    matches: Sequence[Match]
+    _record: Record | str = field(repr=False)
+
+    @property
+    def representation(self) -> Representation:
+        record = self._record
+        return from_record(json.loads(record) if isinstance(record, str) else record)
+
+    @property
+    def marks(self) -> list[Mark]:
+        return list(dict.fromkeys(mark for match in self.matches for mark in match.marks))
+
+    @property
+    def marked_words(self) -> set[int]:
+        return {word for match in self.matches for word in match.words}
+
+    def result(self) -> Result:
+        """The corpus entry, with the marks that every view draws and the variables' values."""
+        matches = [{"unit": m.unit, "words": list(m.words), **m.values} for m in self.matches]
+        details = {"matches": matches, MARKED: self.marks}
+        return replace(Result.of(self.representation), details=details)
+
+
+@dataclass(frozen=True, slots=True)
+class Found(Sequence[Hit]):
+    """The sentences that match, of ``searched``. With none, ``hints`` name what is not there."""
+
+    hits: Sequence[Hit]
+    searched: int
+    variables: tuple[str, ...] = ()
+    hints: tuple[str, ...] = ()
+
+    def __len__(self) -> int:
+        return len(self.hits)
+
+    def __getitem__(self, index: Any) -> Any:
+        return self.hits[index]
+
+    def __str__(self) -> str:
+        matches = counted(sum(len(hit.matches) for hit in self.hits), "match", "matches")
+        return f"{matches} in {len(self):,} of {counted(self.searched, 'sentence')}"
+
+    __repr__ = __str__
+
+    def table(self, *variables: str) -> Counter[tuple[str, ...]]:
+        """How many matches give the variables each combination of values."""
+        names = ["%" + name.removeprefix("%") for name in variables]
+        if unknown := [name for name in names if name not in self.variables]:
+            raise UsageError(f"the query has no variable {unknown[0]}")
+        matches = (match for hit in self.hits for match in hit.matches)
+        return Counter(tuple(match.values.get(name, "") for name in names) for match in matches)
+
+
+def search(corpus: Corpus, query: str, trees: formats.Paths | None = None) -> Found:
+    """The sentences that have some words, or in which some unit satisfies an f-description."""
+    wanted = read_query(query)
+    with no_collection():
+        source = _source(corpus, trees)
+        hits = [
+            Hit(record["id"], record["words"], matches, kept)
+            for record, kept in source.records(wanted)
+            if (matches := wanted.matches(record))
+        ]
+        hints = _hints(wanted.names, source) if not hits and type(wanted) is Description else ()
+    return Found(hits, source.size, wanted.variables, hints)
+
+
+def suggestions(
+    corpus: Corpus, category: str | None = None, function: str | None = None
+) -> tuple[str, ...]:
+    """What to try in place of a category or a function that the corpus does not have."""
+    names = [(kind, name) for kind, name in ((CAT, category), (None, function)) if name]
+    with no_collection():
+        return _hints(names, _source(corpus, None)) if names else ()
+
+
+class _InMemory:
+    def __init__(self, corpus: Iterable[Representation]) -> None:
+        self._records = list(map(to_record, corpus))
+        self.size = len(self._records)
+
+    def records(self, query: Words | Description) -> Iterator[tuple[Record, Record | str]]:
+        return ((record, record) for record in self._records)
+
+
+class _InBag:
+    """SQLite passes over the sentences that lack an attribute, and cuts out unneeded trees."""
+
+    def __init__(self, bag: Bag) -> None:
+        self._path, self.size = Path(bag.path), bag.stats()["sentences"]
+
+    def records(self, query: Words | Description) -> Iterator[tuple[Record, Record | str]]:
+        needed = [f'"{name}"' for name in set(query.needed) if json.dumps(name)[1:-1] == name]
+        parts = "NULL" if query.needs_tree else "json_extract(record, '$.words', '$.fstructure')"
+        select = f"SELECT id, {parts}, record FROM sentences"
+        tests = ["instr(record, ?)"] * len(needed)
+        if query.phrases:
+            tests.append("could_match(text || ifnull(json_extract(record, '$.text'), ''))")
+        address = f"{self._path.resolve().as_uri()}?mode=ro"
+        try:
+            with closing(sqlite3.connect(address, uri=True)) as database:
+                database.create_function(
+                    "could_match", 1, lambda text: all(p.could_match(text) for p in query.phrases)
+                )
+                where = " AND ".join(tests) or "TRUE"
+                rows = database.execute(f"{select} WHERE {where} ORDER BY number", needed)
+                for id, extract, whole in rows:
+                    if extract:
+                        words, units = json.loads(extract)
+                        yield {"id": id, "words": words, "fstructure": units}, whole
+                    else:
+                        yield json.loads(whole), whole
+        except sqlite3.DatabaseError as error:
+            raise InputError(f"a damaged bag: {error}", self._path) from None
+
+
+def _source(corpus: Corpus, trees: formats.Paths | None) -> _InMemory | _InBag:
+    if isinstance(corpus, Bag):
+        return _InBag(corpus)
+    given: list[Any] = [corpus] if isinstance(corpus, str | PathLike) else list(corpus)
+    if not all(isinstance(each, str | PathLike) for each in given):
+        entries = (each if isinstance(each, Result) else Result.of(each) for each in given)
+        return _InMemory(formats.corpus_of(entries))
+    if len(given) == 1 and Path(given[0]).is_file():
+        with Path(given[0]).open("rb") as file:
+            if file.read(6) == b"SQLite":
+                return _InBag(Bag(given[0]))
+    return _InMemory(formats.read_corpus(given, trees))
+
+
+def _hints(names: Iterable[tuple[str | None, str]], source: _InMemory | _InBag) -> tuple[str, ...]:
+    """For each attribute (under None) or value that no sentence has, those that some have."""
+    names = list(dict.fromkeys(names))
+    kinds = {kind for kind, _ in names}
+    known: defaultdict[str | None, Counter[str]] = defaultdict(Counter)
+    everything = Description("(^ CAT)" if CAT in kinds else "^=^")
+    for record, _ in source.records(everything):
+        known[WORD].update(map(str.casefold, record["words"] if WORD in kinds else ()))
+        known[CAT].update(span.cat for span, _, _ in nodes(record))
+        units = record["fstructure"]
+        known[None].update([name for unit in units for name in unit])
+        for kind in kinds - {None, WORD, CAT}:
+            values = [unit[kind] for unit in units if kind in unit]
+            values = [each for v in values for each in (v if type(v) is list else [v])]
+            known[kind].update(
+                v["lemma"] if type(v) is dict else v for v in values if type(v) is not int
+            )
+    known[None].update([WORD, CAT, FN, MEMBERS])
+    what = {None: "attribute", CAT: "category", WORD: "word", PRED: "PRED"}
+    return tuple(
+        f"The corpus has no {what.get(kind, kind)} {name}. {_alternatives(name, known[kind])}"
+        for kind, name in names
+        if (kind is None or kind in known[None])
+        and (name.casefold() if kind == WORD else name) not in known[kind]
+    )
+
+
+def _alternatives(name: str, known: Counter[str]) -> str:
+    spelled = {each.casefold(): each for each, _ in known.most_common()[::-1]}
+    if near := get_close_matches(name.casefold(), spelled, cutoff=0.75):
+        return f"Did you mean {' or '.join(spelled[each] for each in near)}?"
+    return _listing([each for each, _ in known.most_common(_NAMES_LISTED + 1)])
+
+
+def _listing(names: Collection[str]) -> str:
+    listed = ", ".join(sorted(list(names)[:_NAMES_LISTED]))
+    return (
+        f"The commonest are {listed}."
+        if len(names) > _NAMES_LISTED
+        else f"It has {listed or 'none'}."
+    )

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from lfgdop import formats
 from lfgdop.analysis import Analysis, Result, Sentence
 from lfgdop.dag.graph import Dag
-from lfgdop.dag.notations import FSTRUCTURE, GRAPH, SBN, Notation, notation_of
+from lfgdop.dag.notations import FSTRUCTURE, GRAPH, LATER_DRS, SBN, Notation, notation_of
 from lfgdop.dag.settings import COLUMNS
 from lfgdop.errors import InputError
 from lfgdop.files import StrPath
@@ -16,6 +16,8 @@ from lfgdop.formats.meanings import split_words
 from lfgdop.formats.sentences import read_sentences
 from lfgdop.lfg import governable_functions
 from lfgdop.limits import MAX_WORDS
+from lfgdop.meaning import Drs
+from lfgdop.meaning.wellformed import LATER_ARGUMENTS, release_of
 from lfgdop.progress import notice
 from lfgdop.text import normalize
 
@@ -85,6 +87,9 @@ def common_notation(entries: Sequence[Entry]) -> Notation:
         names = {GRAPH}
     if len(names) > 1:
         raise InputError(f"a model learns one notation, not {' and '.join(sorted(names))}")
+    drss = [entry.analysis.meaning for entry in entries if isinstance(entry.analysis.meaning, Drs)]
+    if release_of(drss) is LATER_ARGUMENTS:
+        return Notation(LATER_DRS)
     if names != {FSTRUCTURE}:
         return Notation(names.pop())
     representations = (entry.analysis.representation for entry in entries)

@@ -11,7 +11,10 @@ from lfgdop.meaning import Drs, wellformed
 from lfgdop.meaning.wellformed import (
     ARGUMENTS,
     DISCOURSE_RELATIONS,
+    PRESUPPOSITION,
+    REFERENT,
     TERM,
+    Release,
     fault,
     is_concept,
     is_constant,
@@ -25,10 +28,11 @@ _IN_SECOND = "@2"
 _TWO_BOXES = (wellformed.BOX, wellformed.BOX)
 
 
-def to_dag(drs: Drs) -> Dag:
+def to_dag(drs: Drs, release: Release = ARGUMENTS) -> Dag:
+    """What a box is presupposed by is left out, since it follows from where its referents are."""
     clauses = list(dict.fromkeys(drs.clauses))
     for clause in clauses:
-        kinds = ARGUMENTS.get(clause[1], ()) if len(clause) > 2 else ()
+        kinds = release.get(clause[1], ()) if len(clause) > 2 else ()
         if not is_concept(clause) and (not kinds or len(kinds) != len(clause) - 2):
             raise InputError(f"not a DRS clause: {' '.join(clause)}")
     reader = _Reader(clauses)
@@ -38,16 +42,17 @@ def to_dag(drs: Drs) -> Dag:
     for clause in filter(is_concept, clauses):
         reader.concept(clause)
     for clause in clauses:
-        if not is_concept(clause) and clause[1] not in ("REF", "DRS"):
-            reader.condition(clause)
-    reader.boxed.root = _main_box(reader.boxed)
+        if not is_concept(clause) and clause[1] not in ("REF", "DRS", PRESUPPOSITION):
+            reader.condition(clause, release[clause[1]])
+    presupposed = {reader.numbers.get(c[0]) for c in clauses if c[1] == PRESUPPOSITION}
+    reader.boxed.root = _main_box(reader.boxed, presupposed)
     return boxes.to_dag(reader.boxed)
 
 
 class _Reader:
     def __init__(self, clauses: list[Clause]) -> None:
         self.boxed = Boxed()
-        self._numbers: dict[str, int] = {}
+        self.numbers: dict[str, int] = {}
         self._last_operands: dict[int, int] = {}
         # The Parallel Meaning Bank lists clauses in the order of their words.
         self._places = {clause: (n + 0.5) / len(clauses) for n, clause in enumerate(clauses)}
@@ -57,12 +62,12 @@ class _Reader:
         boxed, place = self.boxed, self._places[clause]
         if is_constant(name):
             return boxed.add(Vertex(CONSTANT, name[1:-1], place=place))
-        if name not in self._numbers:
+        if name not in self.numbers:
             kind = BOX if is_box else name[0] if name[0] in "espt" else NODE
-            self._numbers[name] = boxed.add(Vertex(kind, None if is_box else "", place=place))
+            self.numbers[name] = boxed.add(Vertex(kind, None if is_box else "", place=place))
             if not is_box:
-                boxed.homes[self._numbers[name]] = self._box(clause)
-        return self._numbers[name]
+                boxed.homes[self.numbers[name]] = self._box(clause)
+        return self.numbers[name]
 
     def _box(self, clause: Clause) -> int:
         return self.vertex(clause[0], clause, is_box=True)
@@ -81,9 +86,9 @@ class _Reader:
             boxed.links.append(Link(first, _ALSO, number))
         boxed.homes[number] = self._box(clause)
 
-    def condition(self, clause: Clause) -> None:
+    def condition(self, clause: Clause, kinds: tuple[str, ...]) -> None:
         """A role, a comparison or an operator. Its second operand may be the next one's first."""
-        box, operator, kinds = self._box(clause), clause[1], ARGUMENTS[clause[1]]
+        box, operator = self._box(clause), clause[1]
         homes, links = self.boxed.homes, self.boxed.links
         *first, last = (
             self.vertex(name, clause, kind == wellformed.BOX)
@@ -101,7 +106,7 @@ class _Reader:
             links.append(Link(box, operator, last))
 
 
-def _main_box(boxed: Boxed) -> int:
+def _main_box(boxed: Boxed, presupposed: set[int | None]) -> int:
     """The outer box that the others serve: it uses their referents, and they do not use its."""
     owners = {n: boxed.homes.get(n, n) for n in range(len(boxed.vertices))}
     outer = {link.target: owners[link.source] for link in boxed.links if boxed.is_box(link.target)}
@@ -121,18 +126,20 @@ def _main_box(boxed: Boxed) -> int:
         if user in boxed.homes and used in boxed.homes and outermost(user) != outermost(used):
             serving.add(outermost(used))
     sizes = [outermost(referent) for referent in boxed.homes]
-    return max(candidates, key=lambda box: (box not in serving, sizes.count(box)))
+    return max(
+        candidates, key=lambda box: (box not in presupposed, box not in serving, sizes.count(box))
+    )
 
 
-def from_dag(dag: Dag) -> Drs:
+def from_dag(dag: Dag, release: Release = ARGUMENTS) -> Drs:
     """A well-formed DRS for any DAG: the one it stands for, or else one that is close to it."""
-    return next(drs for drs in _readings(dag) if not fault(drs))
+    return next(drs for drs in _readings(dag, release) if not fault(drs, release))
 
 
-def _readings(dag: Dag) -> Iterator[Drs]:
+def _readings(dag: Dag, release: Release) -> Iterator[Drs]:
     """The DRS, then versions with presuppositions accommodated and with references dropped."""
     boxed, mains = boxes.from_dag(dag)
-    links = _operators_paired(boxed)
+    links = _operators_paired(boxed, release)
     nested = {boxed.root, *(link.target for link in links)}
     mothers = {link.target: link.source for link in tree_links(dag)}
     # A box that lost its operator gives its contents to the box around it.
@@ -144,6 +151,8 @@ def _readings(dag: Dag) -> Iterator[Drs]:
         for link in links
         if mothers.get(link.target) != link.source and mothers.get(link.source) != link.target
     ]
+    if PRESUPPOSITION in release:
+        links += _presuppositions(boxed, links, mains)
     yield _clauses(boxed, links, merged)
     for box, main in presupposed.items():
         yield _clauses(boxed, links, merged | {box: main})
@@ -157,7 +166,22 @@ def _readings(dag: Dag) -> Iterator[Drs]:
     yield Drs((("b1", "REF", "x1"), ("b1", ANY_CONCEPT, f'"{ANY_SENSE}"', "x1")))
 
 
-def _operators_paired(boxed: Boxed) -> list[Link]:
+def _presuppositions(boxed: Boxed, links: list[Link], mains: dict[int, int]) -> list[Link]:
+    """A presupposed box serves the presupposed boxes that use it, and the first other that does."""
+    homes, presupposed = boxed.homes, set(boxed.presupposed()) & set(boxed.homes.values())
+    users: dict[int, set[int]] = {box: set() for box in sorted(presupposed)}
+    for source, label, target in links:
+        user, used = (target, source) if label.endswith((_IN_SECOND, _ALSO)) else (source, target)
+        if user in homes and homes.get(used) in users and homes[user] != homes[used]:
+            users[homes[used]].add(homes[user])
+    return [
+        Link(box, PRESUPPOSITION, user)
+        for box, found in users.items()
+        for user in sorted(found & presupposed) + sorted(found - presupposed)[:1] or [mains[box]]
+    ]
+
+
+def _operators_paired(boxed: Boxed, release: Release) -> list[Link]:
     """The links whose ends are of the right kinds, less operands that have no partner."""
     kept: list[Link] = []
     operands: dict[int, Link] = {}
@@ -165,8 +189,8 @@ def _operators_paired(boxed: Boxed) -> list[Link]:
     for link in boxed.links:
         source, label, target = link
         ends = boxed.is_box(source), boxed.is_box(target)
-        kinds = ARGUMENTS.get(label.removesuffix(_IN_SECOND))
-        if label[-1:] in "12" and ARGUMENTS.get(label[:-1]) == _TWO_BOXES and all(ends):
+        kinds = release.get(label.removesuffix(_IN_SECOND))
+        if label[-1:] in "12" and release.get(label[:-1]) == _TWO_BOXES and all(ends):
             if label[-1] == "2" and source in operands:
                 paired |= {operands[source], link}
             operands[source] = link
@@ -174,7 +198,7 @@ def _operators_paired(boxed: Boxed) -> list[Link]:
         elif (
             (kinds == (TERM, TERM) and not any(ends) and {source, target} & boxed.homes.keys())
             or (kinds == (wellformed.BOX,) and all(ends))
-            or (label == "PRP" and source in boxed.homes and ends[1])
+            or (kinds == (REFERENT, wellformed.BOX) and source in boxed.homes and ends[1])
             or (label == _ALSO and {source, target} <= boxed.homes.keys())
         ):
             kept.append(link)
@@ -222,7 +246,8 @@ def _clauses(boxed: Boxed, links: list[Link], merged: dict[int, int]) -> Drs:
                 clauses.append((name(source), label[:-1], *pair))
             previous[source] = target
         elif boxed.is_box(source):
-            clauses.append((name(source), label, name(target)))
+            if label != PRESUPPOSITION or name(source) != name(target):
+                clauses.append((name(source), label, name(target)))
         elif label != _ALSO:
             ends = (target, source) if label.endswith(_IN_SECOND) else (source, target)
             box = next(boxed.homes[end] for end in ends if end in boxed.homes)

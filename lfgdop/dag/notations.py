@@ -6,14 +6,18 @@ from dataclasses import dataclass
 from lfgdop.analysis import Analysis
 from lfgdop.dag import drs, fstructures, graph, sbn
 from lfgdop.dag.graph import Dag
+from lfgdop.formats.sbn import is_sbn
 from lfgdop.meaning import Drs, Graph
+from lfgdop.meaning.wellformed import ARGUMENTS, LATER_ARGUMENTS
 
 FSTRUCTURE, DRS, SBN, GRAPH = "f-structure", "DRS", "SBN", "graph"
+LATER_DRS = "DRS of PMB 3"
+_RELEASES = {DRS: ARGUMENTS, LATER_DRS: LATER_ARGUMENTS}
 
 
 def notation_of(analysis: Analysis) -> str:
     if isinstance(analysis.meaning, Graph):
-        return SBN if sbn.is_sbn(analysis.meaning) else GRAPH
+        return SBN if is_sbn(analysis.meaning) else GRAPH
     return DRS if analysis.meaning else FSTRUCTURE
 
 
@@ -28,7 +32,7 @@ class Notation:
         if analysis.representation:
             return fstructures.to_dag(analysis.representation, self.governable)
         if isinstance(analysis.meaning, Drs):
-            return drs.to_dag(analysis.meaning)
+            return drs.to_dag(analysis.meaning, _RELEASES[self.name])
         assert analysis.meaning
         return (sbn.to_dag if self.name == SBN else graph.from_graph)(analysis.meaning)
 
@@ -37,6 +41,6 @@ class Notation:
         if self.name == FSTRUCTURE:
             representation = fstructures.from_dag(dag, words, self.governable)
             return Analysis(fstructures.made_valid(representation, self.governable))
-        if self.name == DRS:
-            return Analysis(meaning=drs.from_dag(dag))
+        if self.name in _RELEASES:
+            return Analysis(meaning=drs.from_dag(dag, _RELEASES[self.name]))
         return Analysis(meaning=(sbn.from_dag if self.name == SBN else graph.to_graph)(dag))

@@ -12,15 +12,6 @@ from lfgdop.meaning import Edge, Graph
 _CONCEPT = re.compile(r"(\S+)\.([nvarx]\.\d+)")
 
 
-def is_sbn(graph: Graph) -> bool:
-    """Whether the graph is made of boxes and the concepts that are their members."""
-    members = {target for _, label, target in graph.edges if label == sbn.MEMBER}
-    return graph.labels[:1] == (sbn.BOX,) and all(
-        label == sbn.BOX or (node in members and _CONCEPT.fullmatch(label))
-        for node, label in enumerate(graph.labels)
-    )
-
-
 def to_dag(graph: Graph) -> Dag:
     boxed = Boxed()
     for node, label in enumerate(graph.labels):
@@ -57,6 +48,8 @@ def from_dag(dag: Dag) -> Graph:
     for source, label, target in dict.fromkeys(boxed.links):
         opens = label.isupper() and len(label) > 3
         if source not in nodes or boxed.is_box(source) != (opens and boxed.is_box(target)):
+            continue
+        if not sbn.is_known(label, boxed.is_box(source), boxed.is_box(target)):
             continue
         if boxed.is_constant(target):
             edges.append(Edge(nodes[source], label, _constant(boxed.vertices[target])))

@@ -1,14 +1,44 @@
 """Pairing predicted sentences with gold ones, or saying exactly why they do not pair."""
 
-from collections.abc import Sequence
-from itertools import zip_longest
+from bisect import bisect_right
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Iterator, Sequence
+from itertools import pairwise
+from typing import NamedTuple
 
 from lfgdop.analysis import Result
 from lfgdop.errors import InputError, UsageError
-from lfgdop.evaluate.reading import own_arcs, tree_of
+from lfgdop.evaluate.counts import Counts
+from lfgdop.evaluate.reading import LINE, NUMBERED, own_arcs, tree_of
+from lfgdop.evaluate.words import Span, Text, aligned_words, text_of, tokens_in, words_of
 from lfgdop.text import normalize
 
-Pair = tuple[Result, Result]
+
+class Part(NamedTuple):
+    """A predicted sentence, as far as it lies within one gold sentence.
+
+    ``places`` has for each word the number of the gold word that it aligns with, or else a name
+    that is no number. Only what belongs to the words ``within`` counts for this gold sentence.
+    """
+
+    result: Result
+    places: Sequence[Hashable]
+    within: Sequence[int]
+
+    @classmethod
+    def whole(cls, result: Result) -> "Part":
+        words = range(len(words_of(result)))
+        return cls(result, words, words)
+
+
+class Pair(NamedTuple):
+    """``predicted`` is the sentence that has most of the gold one's words."""
+
+    gold: Result
+    predicted: Result
+    parts: Sequence[Part]
+    tokens: Counts
+    sentences: Counts
 
 
 def has_answer(result: Result) -> bool:
@@ -35,7 +65,8 @@ def align(
     """The pairs to score, in gold's order.
 
     There must be a prediction for every gold entry, or for just those that will be scored.
-    Sentences pair by position or, if that fails and both sides have the same ids, by id.
+    Sentences pair by id if both sides have the same ids, and otherwise by position. LFG analyses
+    of the same text may differ in their tokens and sentences.
     """
     short = within(gold, max_words)
     scored = [entry for entry in short if has_answer(entry)]
@@ -44,18 +75,116 @@ def align(
         raise InputError(f"the gold data has no analysed sentence{limit}")
     meanings = holds_meanings(gold)
     choices = (gold, [entry for entry in gold if has_answer(entry)], short, scored)
-    expected = next((choice for choice in choices if len(choice) == len(predicted)), None)
-    if expected is None:
-        raise InputError(_count_problem(short, predicted, max_words, meanings))
-    problem = _first_difference(expected, predicted, meanings)
-    by_id = {result.id: result for result in predicted}
-    if problem and len(by_id) == len(predicted) and by_id.keys() == {e.id for e in expected}:
-        predicted = [by_id[entry.id] for entry in expected]
-        problem = _first_difference(expected, predicted, meanings)
-    if problem:
-        raise InputError(problem)
+    choices_by_size = {len(choice): choice for choice in choices}
+    attempts = (
+        _one_to_one(choices_by_size[len(order)], order, meanings)
+        for order in _orders(choices_by_size, predicted)
+    )
+    pairs = next(filter(None, attempts), None)
+    if not pairs and not meanings:
+        pairs = next(filter(None, (_by_text(c, predicted) for c in choices_by_size.values())), None)
+    if not pairs:
+        expected = choices_by_size.get(len(predicted))
+        if expected is None:
+            raise InputError(_count_problem(short, predicted, max_words, meanings))
+        raise InputError(_first_difference(expected, predicted, meanings) or "the texts differ")
     wanted = set(map(id, scored))
-    return [pair for pair in zip(expected, predicted, strict=True) if id(pair[0]) in wanted]
+    return [pair for pair in pairs if id(pair.gold) in wanted]
+
+
+def _orders(
+    choices: dict[int, Sequence[Result]], predicted: Sequence[Result]
+) -> Iterator[Sequence[Result]]:
+    """The ways of giving each gold entry one prediction, likeliest first."""
+    if expected := choices.get(len(predicted)):
+        by_id = {result.id: result for result in predicted if NUMBERED not in result.details}
+        if len(by_id) == len(predicted) and by_id.keys() == {entry.id for entry in expected}:
+            yield [by_id[entry.id] for entry in expected]
+        yield predicted
+    elif predicted and all(LINE in result.details for result in predicted):
+        # Where a file has a sentence a line, a parser that fails often leaves the line blank.
+        by_line = {result.details[LINE][0]: result for result in predicted}
+        lines = predicted[0].details[LINE][1]
+        if len(by_line) == len(predicted) and lines in choices:
+            blank = (Result(str(n), (), error=f"line {n} is blank") for n in range(1, lines + 1))
+            yield [by_line.get(n, result) for n, result in enumerate(blank, 1)]
+
+
+def _one_to_one(gold: Sequence[Result], predicted: Sequence[Result], meanings: bool) -> list[Pair]:
+    """Nothing if any two do not pair."""
+    if _first_stray_id(gold, predicted):
+        return []
+    pairs = []
+    for entry, result in zip(gold, predicted, strict=True):
+        if _is_plain_pair(entry, result, meanings):
+            tokens = (Counter(span for span, _ in tokens_in(side)) for side in (entry, result))
+            sentences = Counts(int(bool(result.words)), int(bool(result.words)), 1)
+            pairs.append(Pair(entry, result, [Part.whole(result)], Counts.of(*tokens), sentences))
+        elif not meanings and (aligned := _by_text([entry], [result])):
+            pairs += aligned
+        elif not has_answer(result) and _letters(entry) == _letters(result):
+            pairs.append(Pair(entry, result, [], Counts(0, 0, len(entry.words)), Counts(0, 0, 1)))
+        else:
+            return []
+    return pairs
+
+
+def _is_plain_pair(entry: Result, result: Result, meanings: bool) -> bool:
+    """Whether the two can be scored word for word."""
+    if entry.words == result.words or not entry.words or not result.words:
+        return True
+    if not has_answer(entry) and not has_answer(result):
+        return True
+    if meanings:
+        return _letters(entry) == _letters(result)
+    return list(map(normalize, entry.words)) == list(map(normalize, result.words))
+
+
+def _by_text(gold: Sequence[Result], predicted: Sequence[Result]) -> list[Pair]:
+    """Pairs by the alignment of words. Nothing if the two sides do not spell the same text."""
+    for spell in (str, normalize):
+        ours, theirs = text_of(gold, spell), text_of(predicted, spell)
+        if ours.characters == theirs.characters and all(map(words_of, gold)):
+            return list(_pairs(gold, predicted, ours, theirs))
+    return []
+
+
+def _pairs(
+    gold: Sequence[Result], predicted: Sequence[Result], ours: Text, theirs: Text
+) -> Iterator[Pair]:
+    """What is predicted of a word counts in the gold sentence in which that word starts."""
+    aligned = aligned_words(ours.words, theirs.words)
+    starts = [ours.words[first].start for first in ours.firsts[:-1]]
+    parts: dict[int, list[Part]] = defaultdict(list)
+    tokens, sentences = (defaultdict[int, Counter[Span]](Counter) for _ in range(2))
+
+    def home(character: int) -> int:
+        return bisect_right(starts, character) - 1
+
+    for number, (first, end) in enumerate(pairwise(theirs.firsts)):
+        words = list(enumerate(theirs.words[first:end], first))
+        homes = [home(ours.words[aligned[n]].start if n in aligned else w.start) for n, w in words]
+        for sentence in dict.fromkeys(homes):
+            places = [
+                aligned[n] - ours.firsts[sentence] if n in aligned and at == sentence else word
+                for (n, word), at in zip(words, homes, strict=True)
+            ]
+            inside = [n for n, at in enumerate(homes) if at == sentence]
+            parts[sentence].append(Part(predicted[number], places, inside))
+        if spans := theirs.tokens(number):
+            sentences[home(spans[0][0])][spans[0][0], spans[-1][1]] += 1
+        for span in spans:
+            tokens[home(span[0])][span] += 1
+    for number, entry in enumerate(gold):
+        spans = ours.tokens(number)
+        largest = max(parts[number], key=lambda part: len(part.within), default=None)
+        yield Pair(
+            entry,
+            largest.result if largest else Result(entry.id, entry.words),
+            parts[number],
+            Counts.of(Counter(spans), tokens[number]),
+            Counts.of(Counter([(spans[0][0], spans[-1][1])]), sentences[number]),
+        )
 
 
 def _count_problem(
@@ -73,20 +202,41 @@ def _count_problem(
 def _first_difference(
     gold: Sequence[Result], predicted: Sequence[Result], meanings: bool
 ) -> str | None:
+    if not meanings and all(map(words_of, [*gold, *predicted])):
+        ours, theirs = text_of(gold, normalize), text_of(predicted, normalize)
+        both = enumerate(zip(ours.characters, theirs.characters, strict=False))
+        if (same := next((n for n, (a, b) in both if a != b), None)) is not None:
+            (number, found), (place, wanted) = (_words_at(text, same) for text in (theirs, ours))
+            return (
+                f'sentence {number + 1} has "{_opening(words_of(predicted[number])[found:])}" '
+                f'where the gold data has "{_opening(words_of(gold[place])[wanted:])}" '
+                f"(id {gold[place].id})"
+            )
+        return None
     for number, (entry, result) in enumerate(zip(gold, predicted, strict=False), 1):
-        if entry.words == result.words or not entry.words or not result.words:
-            continue
-        place = f"sentence {number} (gold id {entry.id})"
-        if _letters(entry) != _letters(result):
-            if has_answer(entry) or has_answer(result):
-                return f'{place} is "{_opening(result)}", but in the gold data "{_opening(entry)}"'
-        elif not meanings and has_answer(result):
-            for ours, theirs in zip_longest(entry.words, result.words, fillvalue=""):
-                if normalize(ours) != normalize(theirs):
-                    return (
-                        f'{place} has the token "{theirs}" where the gold data has "{ours}"; '
-                        "parse the gold tokens, with --tokenized"
-                    )
+        if not _is_plain_pair(entry, result, meanings):
+            return (
+                f'sentence {number} (gold id {entry.id}) is "{_opening(result.words)}", '
+                f'but in the gold data "{_opening(entry.words)}"'
+            )
+    return _first_stray_id(gold, predicted)
+
+
+def _words_at(text: Text, character: int) -> tuple[int, int]:
+    """The sentence that holds a character, and the word of that sentence."""
+    word = bisect_right(text.words, character, key=lambda word: word.end)
+    sentence = bisect_right(text.firsts, word) - 1
+    return sentence, word - text.firsts[sentence]
+
+
+def _first_stray_id(gold: Sequence[Result], predicted: Sequence[Result]) -> str | None:
+    """A prediction with the id of another gold entry, and no words to show that it is in place."""
+    ids = {entry.id for entry in gold if NUMBERED not in entry.details}
+    for number, (entry, result) in enumerate(zip(gold, predicted, strict=False), 1):
+        unsure = has_answer(result) and not (entry.words and result.words)
+        named = result.id != str(number) and NUMBERED not in result.details
+        if unsure and named and result.id != entry.id and result.id in ids:
+            return f"sentence {number} has the id {result.id}, but in the gold data {entry.id}"
     return None
 
 
@@ -96,5 +246,5 @@ def _letters(result: Result) -> str:
     return "".join(filter(str.isalnum, text.casefold()))
 
 
-def _opening(result: Result) -> str:
-    return " ".join(result.words[:12]) + (" …" if len(result.words) > 12 else "")
+def _opening(words: Sequence[str]) -> str:
+    return " ".join(words[:12]) + (" …" if len(words) > 12 else "")

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from operator import add
 from typing import TypeVar
 
 T = TypeVar("T")
@@ -42,11 +43,52 @@ class Counts:
 
     @property
     def f1(self) -> float:
-        return 200 * self.matched / (self.predicted + self.gold or 1)
+        numerator, denominator = self.fraction
+        return 100 * numerator / (denominator or 1)
+
+    @property
+    def fraction(self) -> tuple[float, int]:
+        """F1 as a numerator and a denominator, each of which adds up over sentences."""
+        return 2 * self.matched, self.predicted + self.gold
 
     def to_json(self) -> dict[str, float]:
         names = ("precision", "recall", "f1", "matched", "predicted", "gold")
         return {name: getattr(self, name) for name in names}
+
+
+@dataclass(frozen=True, slots=True)
+class MeanCounts(Counts):
+    """Counts whose scores are means over sentences. ``sums`` has their precision, recall and F1."""
+
+    sentences: int = 0
+    sums: tuple[float, ...] = (0, 0, 0)
+
+    @classmethod
+    def of_sentence(cls, counts: Counts) -> MeanCounts:
+        scores = counts.precision, counts.recall, counts.f1
+        return cls(counts.matched, counts.predicted, counts.gold, 1, scores)
+
+    def __add__(self, other: Counts) -> Counts:
+        if not isinstance(other, MeanCounts):
+            other = MeanCounts(other.matched, other.predicted, other.gold)
+        total, sums = Counts.__add__(self, other), tuple(map(add, self.sums, other.sums))
+        sentences = self.sentences + other.sentences
+        return MeanCounts(total.matched, total.predicted, total.gold, sentences, sums)
+
+    def __radd__(self, other: Counts) -> Counts:
+        return self + other
+
+    @property
+    def precision(self) -> float:
+        return self.sums[0] / (self.sentences or 1)
+
+    @property
+    def recall(self) -> float:
+        return self.sums[1] / (self.sentences or 1)
+
+    @property
+    def fraction(self) -> tuple[float, int]:
+        return self.sums[2] / 100, self.sentences
 
 
 def counts_by(

@@ -1,12 +1,16 @@
 """Counter for DRSs and Smatch for graphs, on one exact matcher."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from functools import partial
 from itertools import chain
+from typing import Any
 
 from lfgdop.evaluate.counts import Counts, counts_by
 from lfgdop.evaluate.matching import Clause, best_match
-from lfgdop.meaning import Drs, Graph
-from lfgdop.meaning.wellformed import fault, is_concept, is_constant
+from lfgdop.formats import sbn
+from lfgdop.meaning import Drs, Edge, Graph, Meaning
+from lfgdop.meaning.wellformed import fault, is_concept, is_constant, release_of
 
 CLAUSE_KINDS = ("operators", "roles", "concepts", "nouns", "verbs", "adverbs", "adjectives")
 WITHOUT_SENSES = "all, senses ignored"
@@ -18,15 +22,45 @@ _VARIABLE = ""
 _CONCEPT = "concept"
 
 
+@dataclass(frozen=True, slots=True)
+class Scheme:
+    """How one field's scorer reads meanings. ``is_mean`` says that it averages over sentences."""
+
+    measure: str
+    clauses: Callable[[Any], list[Clause]]
+    fault: Callable[[Any], str | None]
+    breakdown: Callable[[list[Clause], list[Clause] | None], dict[str, Counts]]
+    is_mean: bool = False
+
+    def counts(self, gold: Meaning, predicted: Meaning | None) -> Counts:
+        """A missing or ill-formed meaning is one clause that matches nothing."""
+        usable = predicted and not self.fault(predicted)
+        return match(self.clauses(gold), self.clauses(predicted) if usable else None)
+
+    def is_exact(self, gold: Any, predicted: Any, counts: Counts) -> bool:
+        if self.clauses is sbn_clauses:
+            # Those triples neither say all of a graph nor say it in one way.
+            counts = match(graph_clauses(gold), graph_clauses(predicted))
+        return counts.matched == counts.predicted == counts.gold
+
+
+def scheme_of(gold: Sequence[Meaning]) -> Scheme:
+    """Counter for DRSs, by gold's release; the PMB's Smatch for SBN; else the original Smatch."""
+    if drss := [meaning for meaning in gold if isinstance(meaning, Drs)]:
+        return Scheme(
+            "counter", drs_clauses, partial(fault, release=release_of(drss)), drs_breakdown
+        )
+    if all(isinstance(meaning, Graph) and sbn.is_sbn(meaning) for meaning in gold):
+        return Scheme("smatch", sbn_clauses, sbn.fault, graph_breakdown, is_mean=True)
+    return Scheme("smatch", graph_clauses, lambda _: None, graph_breakdown)
+
+
 def counter(gold: Drs, predicted: Drs | None) -> Counts:
-    """Counter's counts. A missing or ill-formed DRS is one clause that matches nothing."""
-    usable = predicted and not fault(predicted)
-    return match(drs_clauses(gold), drs_clauses(predicted) if predicted and usable else None)
+    return scheme_of([gold]).counts(gold, predicted)
 
 
 def smatch(gold: Graph, predicted: Graph | None) -> Counts:
-    """Smatch's counts. A missing graph is one triple that matches nothing."""
-    return match(graph_clauses(gold), graph_clauses(predicted) if predicted else None)
+    return scheme_of([gold]).counts(gold, predicted)
 
 
 def match(gold: list[Clause], predicted: list[Clause] | None) -> Counts:
@@ -89,6 +123,38 @@ def graph_clauses(graph: Graph) -> list[Clause]:
         else:
             edges.append(Clause((role,), (source, target)))
     return _distinct(chain([Clause(("top",), (0,))], nodes, edges))
+
+
+def sbn_clauses(graph: Graph) -> list[Clause]:
+    """The triples of the PMB's ``sbn_smatch.py``, which has no top.
+
+    It reads less than a graph says: of two edges between the same nodes only the last, of a name
+    only the first word, and only what the first outermost box leads to. And the indentation of its
+    PENMAN gets into the concepts, so one that has edges matches only at the same depth.
+    """
+    last = {edge[::2] if isinstance(edge.target, int) else edge: edge for edge in graph.edges}
+    below: dict[int, list[Edge]] = {node: [] for node in range(len(graph.labels))}
+    for edge in last.values():
+        below[edge.source].append(edge)
+    root = min(set(below).difference(edge.target for edge in graph.edges), default=0)
+    clauses, seen, stack = [], set(), [(root, 1)]
+    while stack:
+        node, depth = stack.pop()
+        if node in seen:
+            continue
+        seen.add(node)
+        indent = str(depth) if below[node] else ""
+        clauses.append(Clause((_CONCEPT, graph.labels[node].lower(), indent), (node,)))
+        for _, label, target in reversed(below[node]):
+            inverted = label.endswith("-of") and label[:-3] in sbn.INVERTIBLE
+            role = (label[:-3] if inverted else label).lower()
+            if isinstance(target, int):
+                clauses.append(Clause((role,), (target, node) if inverted else (node, target)))
+                stack.append((target, depth + 1))
+            elif not inverted:
+                first_word = _plain(target).strip("'").strip().partition(" ")[0]
+                clauses.append(Clause((role, first_word.rstrip("_")), (node,)))
+    return _distinct(clauses)
 
 
 def _plain(text: str) -> str:

@@ -1,51 +1,58 @@
 """Scoring predicted sentences against gold ones, on every measure that the gold data allows."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import isclose
 from typing import Any
 
 from lfgdop.analysis import Result
 from lfgdop.errors import InputError, LimitError
 from lfgdop.evaluate import meanings, syntax
-from lfgdop.evaluate.alignment import align, has_answer, holds_meanings
-from lfgdop.evaluate.counts import Counts, counts_by
+from lfgdop.evaluate.alignment import Pair, Part, align, has_answer, holds_meanings, within
+from lfgdop.evaluate.counts import Counts, MeanCounts, counts_by
 from lfgdop.evaluate.matching import Clause
 from lfgdop.evaluate.reading import (
     first_meaning,
     first_representation,
-    own_arcs,
     read_gold,
     read_predicted,
     tree_of,
 )
-from lfgdop.formats import Paths, files_in, sbn, settle
-from lfgdop.lfg import Dependency, Representation, governable_functions, violations
-from lfgdop.lfg.triples import Head, triples
+from lfgdop.formats import Paths, files_in, settle
+from lfgdop.lfg import Representation, governable_functions, violations
 from lfgdop.meaning import Drs, Graph
-from lfgdop.meaning.wellformed import fault
 from lfgdop.progress import notice
 
-F_SCORES = ("clas", "las", "preds", "triples", "brackets", "counter", "smatch")
+WORD_SCORES = ("uas", "upos", "xpos", "ufeats", "lemmas", "words", "tokens", "sentences")
+"""The further measures of the CoNLL 2018 shared task."""
+F_SCORES = ("clas", "las", "preds", "triples", "brackets", "counter", "smatch", *WORD_SCORES)
 SHARES = ("exact", "exact_fstructure", "selected", "coverage", "fragments", "unrelaxed", "valid")
 MEASURES = F_SCORES + SHARES
 _BREAKDOWNS = {"function": "preds", "relation": "clas", "feature": "triples"}
+_NAMED = 10
 _LENGTHS = (5, 10, 20, 30, 40, 60)
 
 
 @dataclass(frozen=True, slots=True)
 class Scored:
-    """One sentence, with its counts for each measure that applies to it."""
+    """One sentence, with its counts for each measure that applies to it.
+
+    ``parts`` are the predicted sentences that overlap it, of which ``predicted`` is the chief.
+    ``fault`` says why a prediction scores nothing. ``scheme`` is how meanings are read.
+    """
 
     gold: Result
     predicted: Result
     counts: Mapping[str, Counts]
+    parts: Sequence[Part] = ()
+    fault: str | None = None
+    scheme: meanings.Scheme | None = None
 
 
 @dataclass(frozen=True, slots=True)
 class Evaluation:
-    """``evaluation["clas"]`` is the micro-average of that measure over the sentences."""
+    """``evaluation["clas"]`` is that measure over all the sentences."""
 
     sentences: Sequence[Scored]
 
@@ -66,7 +73,7 @@ class Evaluation:
         """The meanings that are ill-formed or missing. None for LFG analyses."""
         if not {"counter", "smatch"} & set(self.measures):
             return None
-        return sum(not sentence.counts["valid"].matched for sentence in self.sentences)
+        return sum(bool(sentence.fault) for sentence in self.sentences)
 
     def by_length(self) -> dict[str, "Evaluation"]:
         """The sentences in bands of length, shortest first."""
@@ -110,9 +117,13 @@ def evaluate(
     entries = [settle(entry) if len(entry.analyses) > 1 else entry for entry in entries]
     pairs = align(entries, list(predicted), max_words)
     if holds_meanings(entries):
-        return Evaluation([Scored(*pair, _score_meaning(*pair)) for pair in pairs])
+        scheme = meanings.scheme_of(list(filter(None, map(first_meaning, entries))))
+        # The PMB's mean is over all lines, and one whose gold is ill-formed scores 0.
+        lost = [e for e in within(entries, max_words) if scheme.is_mean and not e.analyses]
+        zeros = (Scored(e, e, {scheme.measure: MeanCounts(sentences=1)}) for e in lost)
+        return Evaluation([*(_score_meaning(pair, scheme) for pair in pairs), *zeros])
     governable = governable_functions(filter(None, map(first_representation, entries)))
-    return Evaluation([Scored(*pair, _score_lfg(*pair, governable)) for pair in pairs])
+    return Evaluation([_score_lfg(pair, governable) for pair in pairs])
 
 
 def evaluate_files(
@@ -124,49 +135,73 @@ def evaluate_files(
     results = entries if itself else read_predicted(files, keep_projected_trees=not trees)
     name_left_out(entries)
     try:
-        return evaluate(entries, results, max_words)
+        evaluation = evaluate(entries, results, max_words)
     except InputError as error:
         raise InputError(error.cause, files[0] if len(files) == 1 else files[0].parent) from None
+    name_failures(evaluation)
+    return evaluation
+
+
+def name_failures(evaluation: Evaluation, system: str = "predicted") -> None:
+    """Name on standard error the first sentences that lose their recall, and count the rest."""
+    failed = [sentence for sentence in evaluation.sentences if sentence.fault]
+    for sentence in failed[:_NAMED]:
+        notice(f"{system} sentence {sentence.gold.id} scores nothing: {sentence.fault}")
+    if len(failed) > _NAMED:
+        notice(f"{system}: {len(failed) - _NAMED:,} more sentences score nothing")
 
 
 def name_left_out(gold: Iterable[Result]) -> None:
     for entry in gold:
         if not entry.analyses:
             extent = (
-                "is scored only on its own arcs or tree" if has_answer(entry) else "is left out"
+                "is scored only on its own arcs or tree"
+                if has_answer(entry)
+                else "has nothing to score against"
             )
             notice(f"gold sentence {entry.id} {extent}: {entry.error}")
 
 
 def agreement(first: Scored, second: Scored) -> Counts:
     """One prediction of a sentence held against another, on preds or on their meanings."""
-    if not first_meaning(first.gold):
-        return Counts.of(*_items("preds", first.predicted, second.predicted))
-    ours, theirs = (_clauses(scored.gold, scored.predicted)[1] or [] for scored in (first, second))
+    if not (scheme := first.scheme):
+        sides = (syntax.triple_items(scored.parts) for scored in (first, second))
+        return Counts.of(*map(syntax.ending_in_forms, sides))
+    ours, theirs = (_clauses(scored, scheme)[1] or [] for scored in (first, second))
     return meanings.match(ours, theirs)
 
 
-def _score_lfg(entry: Result, result: Result, governable: frozenset[str]) -> dict[str, Counts]:
-    gold, predicted = first_representation(entry), first_representation(result)
+def _score_lfg(pair: Pair, governable: frozenset[str]) -> Scored:
+    entry, result, parts = pair[:3]
     if first_meaning(result):
         raise InputError(f"sentence {result.id} has a meaning, but gold has an LFG analysis")
+    predicted = first_representation(result)
     counts = {
         "coverage": Counts.share(has_answer(result)),
         "fragments": Counts.share(bool((top := tree_of(result)) and top.cat == "FRAGMENTS")),
         "unrelaxed": Counts.share(bool(predicted) and not result.analyses[0].relaxed),
         "valid": Counts.share(bool(predicted and not any(violations(predicted, governable)))),
     }
-    if _gold_arcs(entry):
-        counts["clas"] = Counts.of(*_items("clas", entry, result))
-        arcs = _gold_arcs(entry), predicted_arcs(result)
-        counts["las"] = Counts.of(*map(syntax.all_arcs, arcs))
+    if syntax.gold_columns(entry)[0]:
+        wanted, found = _column_items(entry, parts)
+        counts |= {measure: Counts.of(wanted[measure], found[measure]) for measure in wanted}
+        counts |= {"tokens": pair.tokens, "sentences": pair.sentences}
     if tree := tree_of(entry):
-        counts["brackets"] = Counts.of(*(syntax.brackets(t, tree) for t in (tree, tree_of(result))))
-    if gold is None:
-        return counts
-    wanted, found = _items("triples", entry, result)
-    counts["triples"] = Counts.of(wanted, found)
-    counts["preds"] = Counts.of(_ending_in_forms(wanted), _ending_in_forms(found))
+        sides = (syntax.bracket_items(tree, side) for side in ([Part.whole(entry)], parts))
+        counts["brackets"] = Counts.of(*sides)
+    if gold := first_representation(entry):
+        counts |= _score_representation(gold, pair)
+    fault = None if has_answer(result) else result.error or "no analysis"
+    return Scored(entry, result, counts, parts, fault)
+
+
+def _score_representation(gold: Representation, pair: Pair) -> dict[str, Counts]:
+    result, predicted = pair.predicted, first_representation(pair.predicted)
+    wanted, found = _triple_items(pair.gold, pair.parts)
+    counts = {
+        "triples": Counts.of(wanted, found),
+        "preds": Counts.of(*map(syntax.ending_in_forms, (wanted, found))),
+    }
     exact = same = False
     if predicted and wanted == found:
         exact = same = syntax.fstructure_identity(gold) == syntax.fstructure_identity(predicted)
@@ -186,81 +221,57 @@ def _chance_of_selected(result: Result) -> float:
     return sum(analysis.selected for analysis in tied) / len(tied)
 
 
-def _gold_arcs(entry: Result) -> Sequence[Dependency]:
-    gold = first_representation(entry)
-    return own_arcs(entry) or (gold.dependencies if gold else ())
-
-
-def predicted_arcs(result: Result) -> Sequence[Dependency]:
-    """A CoNLL-U file's own arcs; otherwise those that the f-structure implies."""
-    from lfgdop.annotate import dependencies_of
-
-    predicted = first_representation(result)
-    return own_arcs(result) or (dependencies_of(predicted) if predicted else ())
-
-
-def _items(measure: str, entry: Result, result: Result) -> tuple[Counter[Any], Counter[Any]]:
-    """The gold and the predicted items of a measure. Each starts with its label."""
-    if measure == "clas":
-        return syntax.content_arcs(_gold_arcs(entry)), syntax.content_arcs(predicted_arcs(result))
-    gold, predicted = (
-        Counter(triples(representation, measure == "preds") if representation else ())
-        for representation in map(first_representation, (entry, result))
+def _column_items(entry: Result, parts: Sequence[Part]) -> tuple[dict[str, syntax.Items], ...]:
+    return (
+        syntax.column_items(entry, [Part.whole(entry)], syntax.gold_columns),
+        syntax.column_items(entry, parts, syntax.predicted_columns),
     )
-    return gold, predicted
 
 
-def _ending_in_forms(counted: Counter[Any]) -> Counter[Any]:
-    return Counter({triple: n for triple, n in counted.items() if type(triple.value) is Head})
+def _triple_items(entry: Result, parts: Sequence[Part]) -> tuple[syntax.Items, ...]:
+    return syntax.triple_items([Part.whole(entry)]), syntax.triple_items(parts)
 
 
-def _score_meaning(entry: Result, result: Result) -> dict[str, Counts]:
-    try:
-        gold, predicted = _clauses(entry, result)
-        counts = meanings.match(gold, predicted)
-    except LimitError as error:
-        raise LimitError(f"sentence {entry.id}: {error}") from None
-    return {
-        "counter" if isinstance(first_meaning(entry), Drs) else "smatch": counts,
-        "exact": Counts.share(counts.matched == counts.predicted == counts.gold),
-        "valid": Counts.share(predicted is not None),
-    }
-
-
-def _clauses(entry: Result, result: Result) -> tuple[list[Clause], list[Clause] | None]:
-    """What the matcher compares. None stands for a meaning that is missing or ill-formed."""
+def _score_meaning(pair: Pair, scheme: meanings.Scheme) -> Scored:
+    entry, result = pair[:2]
     gold, predicted = first_meaning(entry), first_meaning(result)
     if gold is None or (result.analyses and type(predicted) is not type(gold)):
         kinds = {Drs: "a DRS", Graph: "a meaning graph"}
         ours, theirs = (kinds.get(type(m), "an LFG analysis") for m in (gold, predicted))
         raise InputError(f"sentence {result.id} has {theirs}, but gold has {ours}")
-    if isinstance(gold, Drs):
-        if isinstance(predicted, Drs) and not fault(predicted):
-            return meanings.drs_clauses(gold), meanings.drs_clauses(predicted)
-        return meanings.drs_clauses(gold), None
-    if isinstance(predicted, Graph) and (_is_sbn(predicted) or not _is_sbn(gold)):
-        return meanings.graph_clauses(gold), meanings.graph_clauses(predicted)
-    return meanings.graph_clauses(gold), None
-
-
-def _is_sbn(graph: Graph) -> bool:
     try:
-        sbn.encode(graph)
-    except InputError:
-        return False
-    return True
+        fault = scheme.fault(predicted) if predicted else result.error or "no analysis"
+        scored = Scored(entry, result, {}, (), fault, scheme)
+        matches = meanings.match(*_clauses(scored, scheme))
+    except LimitError as error:
+        raise LimitError(f"sentence {entry.id}: {error}") from None
+    counts = {
+        scheme.measure: MeanCounts.of_sentence(matches) if scheme.is_mean else matches,
+        "exact": Counts.share(not fault and scheme.is_exact(gold, predicted, matches)),
+        "valid": Counts.share(not fault),
+    }
+    return replace(scored, counts=counts)
+
+
+def _clauses(sentence: Scored, scheme: meanings.Scheme) -> tuple[list[Clause], list[Clause] | None]:
+    """What the matcher compares. None stands for a meaning that is missing or ill-formed."""
+    gold, predicted = map(first_meaning, (sentence.gold, sentence.predicted))
+    return scheme.clauses(gold), None if sentence.fault else scheme.clauses(predicted)
 
 
 def _breakdown(sentence: Scored, measure: str) -> dict[str, Counts]:
-    if "counter" in sentence.counts:
-        return meanings.drs_breakdown(*_clauses(sentence.gold, sentence.predicted))
-    if "smatch" in sentence.counts:
-        return meanings.graph_breakdown(*_clauses(sentence.gold, sentence.predicted))
+    if scheme := sentence.scheme:
+        return scheme.breakdown(*_clauses(sentence, scheme))
     if measure not in sentence.counts:
         return {}
-    gold, predicted = _items(measure, sentence.gold, sentence.predicted)
-    if measure == "triples":
-        gold, predicted = (side - _ending_in_forms(side) for side in (gold, predicted))
+    if measure == "clas":
+        gold, predicted = (side["clas"] for side in _column_items(sentence.gold, sentence.parts))
+    else:
+        gold, predicted = (
+            forms if measure == "preds" else side - forms
+            for side in _triple_items(sentence.gold, sentence.parts)
+            for forms in [syntax.ending_in_forms(side)]
+        )
     sides = (gold & predicted).elements(), predicted.elements(), gold.elements()
     return counts_by(lambda item: item[0], *sides)
 

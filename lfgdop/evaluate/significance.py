@@ -27,15 +27,14 @@ class Bootstrap:
         self, systems: Sequence[Sequence[Counts]], seed: int = 0, resamples: int = RESAMPLES
     ) -> None:
         self.scores = [sum(counts, Counts()).f1 for counts in systems]
-        matched = np.array([[c.matched for c in counts] for counts in systems], float).T
-        sizes = np.array([[c.predicted + c.gold for c in counts] for counts in systems], float).T
+        matched, sizes = np.array([[c.fraction for c in counts] for counts in systems], float).T
         generator, sentences = np.random.default_rng(seed), len(matched)
         step = max(1, _CELLS // sentences)
         parts = []
         for done in range(0, resamples, step):
             drawn = generator.integers(sentences, size=(min(step, resamples - done), sentences))
             times = np.array([np.bincount(row, minlength=sentences) for row in drawn], float)
-            parts.append(200 * (times @ matched) / np.maximum(times @ sizes, 1))
+            parts.append(100 * (times @ matched) / np.maximum(times @ sizes, 1))
         self.resampled = np.concatenate(parts).T
 
     def score(self, system: int) -> Interval:

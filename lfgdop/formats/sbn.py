@@ -16,9 +16,26 @@ from lfgdop.errors import InputError
 from lfgdop.files import StrPath
 from lfgdop.formats.meanings import first_meaning, read_plain, split_words, text_of
 from lfgdop.meaning import Edge, Graph
+from lfgdop.meaning.wellformed import COMPARISONS, LATER_ROLES
 from lfgdop.progress import notice
 
 BOX, MEMBER = "box", "member"
+
+INVERTIBLE = ("Attribute", "Colour", "Content", "Instance", "Part", "Sub")
+"""The roles that are turned round by ``Of``. ``MadeOf`` is a role of its own."""
+_MORE_LABELS = """
+    Affectee FeatureOf Proposition QuantityOf ANA BOT EPR ESU MOR TCT TOP TSU
+"""
+ROLES = frozenset(
+    {*LATER_ROLES, *COMPARISONS, *_MORE_LABELS.split(), *(f"{role}Of" for role in INVERTIBLE)}
+)
+"""What may lead from a concept, in PMB 5.1."""
+_RELATION_NAMES = """
+    ALTERNATION ATTRIBUTION COMMENTARY CONDITION CONJUNCTION CONSEQUENCE CONTINUATION CONTRAST
+    ELABORATION EXPLANATION NECESSITY NEGATION POSSIBILITY PRECONDITION RESULT SOURCE
+"""
+RELATIONS = frozenset(_RELATION_NAMES.split())
+"""What may open a box."""
 
 _TOKEN = re.compile(r'"[^"]*"(?!\S)|\S+')
 _CONCEPT = re.compile(r'[^\s"]\S*\.[nvarx]\.\d+')
@@ -29,7 +46,9 @@ _INDEX = re.compile(r"[-+<>]\d{1,9}")
 def read(path: StrPath) -> Iterator[Result]:
     """One result for each line. An ill-formed meaning gives a result with ``error`` set."""
     content = read_plain(path)
-    has_texts = "\t" in content
+    has_texts = bool(re.search(r"\t[ \t]*\S", content)) or (
+        "\t" in content and not any(map(_CONCEPT.fullmatch, content.split()))
+    )
     if content.strip() and not has_texts and not any(map(_CONCEPT.fullmatch, content.split())):
         raise InputError("expected SBN, with concepts such as time.n.08", path, 1)
     count = 0
@@ -38,7 +57,13 @@ def read(path: StrPath) -> Iterator[Result]:
         if not content or (has_texts and "\t" not in line and not line.strip()):
             continue
         count += 1
-        text, _, meaning = (part.strip() for part in line.rstrip(" ").rpartition("\t"))
+        # The meaning is the last field that is not empty, unless that is the first.
+        text, *fields = (part.strip() for part in line.split("\t"))
+        *others, meaning = [field for field in fields if field] or [""]
+        if others:
+            text = others[-1]
+        elif not meaning and (not has_texts or _opens_like_sbn(text)):
+            text, meaning = "", text
         analyses: tuple[Analysis, ...] = ()
         error = None
         try:
@@ -47,6 +72,11 @@ def read(path: StrPath) -> Iterator[Result]:
             error = str(InputError(fault.cause, path, number))
         details = {"text": text} if text else {}
         yield Result(str(count), split_words(text), analyses, error=error, details=details)
+
+
+def _opens_like_sbn(text: str) -> bool:
+    first = text.partition(" ")[0]
+    return bool(_CONCEPT.fullmatch(first) or (first in RELATIONS and _CONCEPT.search(text)))
 
 
 def write(results: Iterable[Result], stream: TextIO) -> None:
@@ -74,13 +104,15 @@ def decode(meaning: str) -> Graph:
             concepts.append(len(labels))
             labels.append(token)
             continue
-        if not _ROLE.fullmatch(token):
+        if not _ROLE.fullmatch(token) or token.endswith("-of"):
             raise InputError(f"expected a concept or a role, found {token}")
         argument = next(tokens, None)
         if argument is None or _CONCEPT.fullmatch(argument):
             raise InputError(f"{token} has no argument")
+        if (argument[0] == '"') != (argument[-1] == '"'):
+            raise InputError(f"the name {argument} lacks one of its quotes")
         is_index = _INDEX.fullmatch(argument)
-        if _opens_box(token) and is_index and argument[0] == "<":
+        if _opens_box(token) and is_index and argument[0] in "<-":
             # Some gold meanings count back past the first box, and are not held ill-formed.
             if back := min(int(argument[1:]), len(boxes)):
                 edges.append(Edge(boxes[-back], token, len(labels)))
@@ -136,6 +168,35 @@ def encode(graph: Graph) -> str:
                     argument = f"{concepts[target] - concepts[concept]:+d}"
                 tokens += [role, argument]
     return " ".join(tokens)
+
+
+def is_sbn(graph: Graph) -> bool:
+    """Whether the graph is made of boxes and the concepts that are their members."""
+    members = {target for _, label, target in graph.edges if label == MEMBER}
+    return graph.labels[:1] == (BOX,) and all(
+        label == BOX or (node in members and _CONCEPT.fullmatch(label))
+        for node, label in enumerate(graph.labels)
+    )
+
+
+def is_known(label: str, from_box: bool, to_box: bool) -> bool:
+    """Whether the PMB allows an edge with this label between such ends."""
+    if from_box:
+        return label in RELATIONS
+    return re.sub("-of$", "Of", label) in ROLES and not (to_box and label.isupper())
+
+
+def fault(graph: Graph) -> str | None:
+    """Why the PMB's scorer would find the graph ill-formed, if it would."""
+    try:
+        encode(graph)
+    except InputError as error:
+        return error.cause
+    for source, label, target in graph.edges:
+        to_box = isinstance(target, int) and graph.labels[target] == BOX
+        if label != MEMBER and not is_known(label, graph.labels[source] == BOX, to_box):
+            return f"the PMB has no role or relation {label.replace('-of', 'Of')} for this place"
+    return None
 
 
 def _opens_box(label: str) -> bool:

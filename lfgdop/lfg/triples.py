@@ -1,6 +1,6 @@
 """An f-structure as triples: function(head word, dependent word) and feature(word, value)."""
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -52,7 +52,7 @@ def triples(representation: Representation, preds_only: bool = False) -> list[Tr
 def placed_triples(representation: Representation) -> list[tuple[Triple, Place]]:
     """Each triple, with the place in the f-structure where its path ends."""
     fstructure = representation.fstructure
-    namer = _Namer(fstructure)
+    namer = _Namer(fstructure, representation.root)
     found, crossed = list[tuple[Triple, Place]](), set[int]()
     for unit, head in namer.heads.items():
         found += _under(unit, head, namer, crossed)
@@ -68,16 +68,15 @@ def placed_triples(representation: Representation) -> list[tuple[Triple, Place]]
 class _Namer:
     """The names of the units that have a semantic form, and of the sets of such units."""
 
-    def __init__(self, fstructure: FStructure) -> None:
+    def __init__(self, fstructure: FStructure, root: int) -> None:
         self.fstructure = fstructure
         own = [forms(unit) for unit in fstructure]
-        self.anchored = Counter(form.word for held in own for form in held)
-        self.lexical = Counter(form.word for held in own for form in held if form.lemma != "pro")
+        self.main = _main_forms(fstructure, own, root)
         self.heads: dict[int, Head] = {}
         for unit, held in enumerate(own):
             if held:
-                main = fstructure[unit].get(PRED)
-                self.heads[unit] = self.name(main if isinstance(main, SemanticForm) else held[0])
+                pred = fstructure[unit].get(PRED)
+                self.heads[unit] = self.name(unit, pred if type(pred) is SemanticForm else held[0])
         self.members = {
             unit: members
             for unit, attributes in enumerate(fstructure)
@@ -87,10 +86,8 @@ class _Namer:
             words = [member.word for member in members if member.word is not None]
             self.heads[unit] = Head(min(words, default=None), SET)
 
-    def name(self, form: SemanticForm) -> Head:
-        alone = self.anchored[form.word] == 1
-        main = alone or (form.lemma != "pro" and self.lexical[form.word] == 1)
-        return Head(form.word, "" if main and form.word is not None else form.lemma)
+    def name(self, unit: int, form: SemanticForm) -> Head:
+        return Head(form.word, "" if (unit, form) in self.main else form.lemma)
 
     def _members(self, unit: int) -> list[Head]:
         """The members that have a form, through sets within sets."""
@@ -103,6 +100,32 @@ class _Namer:
         return [self.heads[member] for member in reached if member in self.heads]
 
 
+def _main_forms(
+    fstructure: FStructure, own: list[list[SemanticForm]], root: int
+) -> set[tuple[int, SemanticForm]]:
+    """The form that names each word, whatever others it has: the richest, then the outermost."""
+    by_word = defaultdict(list)
+    for unit, held in enumerate(own):
+        for form in held:
+            if form.word is not None:
+                by_word[form.word].append((unit, form))
+    main = {rivals[0] for rivals in by_word.values() if len(rivals) == 1}
+    if len(main) < len(by_word):
+        depths, queue = {root: 0}, [root]
+        for unit in queue:
+            below = [target for _, target in links(fstructure[unit]) if target not in depths]
+            depths |= dict.fromkeys(below, depths[unit] + 1)
+            queue += dict.fromkeys(below)
+        for rivals in by_word.values():
+            ranks = [
+                (form.lemma == "pro", -len(form.governed), depths.get(unit, len(own)), form.lemma)
+                for unit, form in rivals
+            ]
+            best = min(ranks)
+            main.update(each for each, rank in zip(rivals, ranks, strict=True) if rank == best)
+    return main
+
+
 def _under(
     start: int, head: Head, namer: _Namer, crossed: set[int]
 ) -> Iterator[tuple[Triple, Place]]:
@@ -113,8 +136,8 @@ def _under(
             relation = path + attribute
             place: Place = (unit, attribute)
             if isinstance(value, SemanticForm):
-                if namer.name(value) != head:
-                    yield Triple(relation, head, namer.name(value)), place
+                if namer.name(unit, value) != head:
+                    yield Triple(relation, head, namer.name(unit, value)), place
                 continue
             for member in value if isinstance(value, tuple) else (value,):
                 if isinstance(value, tuple):

@@ -1,7 +1,8 @@
-"""Whether a list of clauses is a DRS, by the conditions that Counter checks on PMB 2.2.0."""
+"""Whether a list of clauses is a DRS, by the conditions that Counter checks on the PMB."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
 from lfgdop.errors import LimitError
@@ -34,7 +35,24 @@ ARGUMENTS: dict[str, tuple[str, ...]] = {
     **dict.fromkeys(("DIS", "DUP", "IMP", *DISCOURSE_RELATIONS), (BOX, BOX)),
     **dict.fromkeys(COMPARISONS | ROLES, (TERM, TERM)),
 }
-"""What follows the box and the operator. Any other operator is a concept."""
+"""What follows the box and the operator in PMB 2.2.0. Any other operator is a concept."""
+
+PRESUPPOSITION = "PRESUPPOSITION"
+LATER_ROLES = ROLES | {"Bearer", "Consumer", "Degree", "Instance", "Operand", "Player", "Sub"}
+_BOX_RELATIONS = (
+    DISCOURSE_RELATIONS
+    | {"ALTERNATION", "ATTRIBUTION", "CONDITION", "CONSEQUENCE", "NECESSITY", "NEGATION"}
+    | {"POSSIBILITY", "SOURCE", PRESUPPOSITION}
+)
+LATER_ARGUMENTS: dict[str, tuple[str, ...]] = {
+    **{operator: kinds for operator, kinds in ARGUMENTS.items() if operator != "DRS"},
+    **dict.fromkeys(_BOX_RELATIONS, (BOX,)),
+    **dict.fromkeys(LATER_ROLES | {f"{role}Of" for role in LATER_ROLES}, (TERM, TERM)),
+    "Proposition": (REFERENT, BOX),
+}
+"""The same from PMB 3.0.0 on, where one box stands in a relation to another, not around it."""
+Release = Mapping[str, tuple[str, ...]]
+"""`ARGUMENTS` or `LATER_ARGUMENTS`."""
 _CONCEPT_ARGUMENTS = (SENSE, TERM)
 _SENSE = re.compile(r'"[nvar]\.\d\d"')
 
@@ -48,7 +66,7 @@ class _Box:
     declared: set[str] = field(default_factory=set)
     used: set[str] = field(default_factory=set)
     nested: set[str] = field(default_factory=set)
-    consequents: set[str] = field(default_factory=set)
+    following: set[str] = field(default_factory=set)
     segments: set[str] = field(default_factory=set)
     related: set[str] = field(default_factory=set)
 
@@ -61,26 +79,40 @@ def is_concept(clause: tuple[str, ...]) -> bool:
     return len(clause) == 4 and bool(_SENSE.fullmatch(clause[2]))
 
 
-def fault(drs: Drs) -> str | None:
-    """Why the DRS is ill-formed, or None if it is well-formed."""
+def release_of(drss: Iterable[Drs]) -> Release:
+    """The release whose operators fit more of the clauses."""
+    uses = Counter((c[1], len(c) - 2) for drs in drss for c in drs.clauses if len(c) > 2)
+
+    def fitting(release: Release) -> int:
+        return sum(n for (name, arity), n in uses.items() if len(release.get(name, ())) == arity)
+
+    return max(ARGUMENTS, LATER_ARGUMENTS, key=fitting)
+
+
+def fault(drs: Drs, release: Release | None = None) -> str | None:
+    """Why the DRS is ill-formed, or None if it is well-formed. By default, in its own release."""
+    release = release or release_of([drs])
     try:
-        boxes = _boxes(drs)
+        boxes = _boxes(drs, release)
         below = _subordination(boxes)
-        _check_main_box(boxes, below)
+        (_check_main_box if release is ARGUMENTS else _check_connected)(boxes, below)
     except _IllFormed as reason:
         return str(reason)
     return None
 
 
-def _boxes(drs: Drs) -> dict[str, _Box]:
+def _boxes(drs: Drs, release: Release) -> dict[str, _Box]:
     boxes: dict[str, _Box] = defaultdict(_Box)
     for clause in drs.clauses:
-        kinds = _kinds(clause)
+        kinds = _kinds(clause, release)
         box, operator, inner = boxes[clause[0]], clause[1], []
         for kind, argument in zip(kinds, clause[2:], strict=True):
             if kind == BOX:
                 inner.append(boxes[argument])
-                (box.related if operator in DISCOURSE_RELATIONS else box.nested).add(argument)
+                if operator not in _BOX_RELATIONS:
+                    box.nested.add(argument)
+                else:
+                    (box.related if release is ARGUMENTS else box.following).add(argument)
             elif not is_constant(argument):
                 (box.declared if operator == "REF" else box.used).add(argument)
             elif kind == REFERENT:
@@ -88,7 +120,7 @@ def _boxes(drs: Drs) -> dict[str, _Box]:
         if operator == "DRS":
             box.segments.add(clause[2])
         elif operator in ("IMP", "DUP"):
-            inner[0].consequents.add(clause[3])
+            inner[0].following.add(clause[3])
     declared = set().union(*[box.declared for box in boxes.values()])
     for name, box in boxes.items():
         if name in declared or is_constant(name):
@@ -100,10 +132,10 @@ def _boxes(drs: Drs) -> dict[str, _Box]:
     return boxes
 
 
-def _kinds(clause: tuple[str, ...]) -> tuple[str, ...]:
+def _kinds(clause: tuple[str, ...], release: Release) -> tuple[str, ...]:
     if is_concept(clause):
         return _CONCEPT_ARGUMENTS
-    kinds = ARGUMENTS.get(clause[1]) if len(clause) > 2 else None
+    kinds = release.get(clause[1]) if len(clause) > 2 else None
     if kinds is None:
         raise _IllFormed(f"no known operator, nor a concept with a sense: {' '.join(clause)}")
     if len(kinds) != len(clause) - 2:
@@ -115,7 +147,7 @@ def _subordination(boxes: dict[str, _Box]) -> dict[str, set[str]]:
     """The boxes that lie below each box."""
     if len(boxes) > MAX_BOXES:
         raise LimitError(f"a DRS has {len(boxes):,} boxes, and the limit is {MAX_BOXES}")
-    below = {name: box.nested | box.consequents for name, box in boxes.items()}
+    below = {name: box.nested | box.following for name, box in boxes.items()}
     for name, box in boxes.items():
         if free := box.used - box.declared:
             for other, declaring in boxes.items():
@@ -149,3 +181,12 @@ def _check_main_box(boxes: dict[str, _Box], below: dict[str, set[str]]) -> None:
     outer = set(boxes).difference(*[box.nested for box in boxes.values()])
     if not any(all(main in below[other] for other in outer - {main}) for main in outer):
         raise _IllFormed("no main box lies below all the other outer boxes")
+
+
+def _check_connected(boxes: dict[str, _Box], below: dict[str, set[str]]) -> None:
+    reached = list(boxes)[:1]
+    for box in reached:
+        near = (other for other in boxes if other in below[box] or box in below[other])
+        reached += [other for other in near if other not in reached]
+    if len(reached) < len(boxes) or not boxes:
+        raise _IllFormed("the boxes are not all connected")

@@ -5,14 +5,15 @@ from operator import add
 import pytest
 
 from lfgdop import formats
-from lfgdop.analysis import Analysis
+from lfgdop.analysis import Analysis, Sentence
 from lfgdop.dag import drs, fstructures, sbn
 from lfgdop.dag.alignment import align
 from lfgdop.dag.copying import Copier, learn_rules, simplest_rule
+from lfgdop.dag.corpus import Entry, common_notation
 from lfgdop.dag.graph import Link, assemble, original_links
 from lfgdop.dag.notations import FSTRUCTURE, Notation
 from lfgdop.errors import InputError
-from lfgdop.evaluate.meanings import counter, smatch
+from lfgdop.evaluate.meanings import counter, graph_clauses, match
 from lfgdop.files import shipped
 from lfgdop.formats.sbn import decode, encode
 from lfgdop.lfg import (
@@ -78,7 +79,25 @@ SBNS = [
 
 @pytest.mark.parametrize("text", SBNS)
 def test_sbn_comes_back(text):
-    assert smatch(decode(text), decode(encode(sbn.from_dag(sbn.to_dag(decode(text)))))).f1 == 100
+    back = decode(encode(sbn.from_dag(sbn.to_dag(decode(text)))))
+    assert match(graph_clauses(decode(text)), graph_clauses(back)).f1 == 100
+
+
+def test_a_model_gives_no_role_that_the_pmb_lacks():
+    back = sbn.from_dag(sbn.to_dag(decode("owl.n.01 hoot.v.01 Doer -1 Time now")))
+    assert encode(back) == "hoot.v.01 Time now owl.n.01"
+
+
+LATER = """b1 REF x1; b1 female "n.02" x1; b1 PRESUPPOSITION b2; b2 REF e1; b2 hope "v.01" e1;
+    b2 Experiencer e1 x1; b2 ATTRIBUTION b3; b2 Proposition e1 b3; b3 NEGATION b4; b4 REF s1;
+    b4 ill "a.01" s1; b4 AttributeOf s1 x2; b4 REF x2; b4 owl "n.01" x2"""
+
+
+def test_a_drs_of_a_later_release_comes_back():
+    analysis = Analysis(meaning=clauses(LATER))
+    notation = common_notation([Entry(Sentence("1", ()), analysis)])
+    back = notation.from_dag(notation.to_dag(analysis), ())
+    assert counter(analysis.meaning, back.meaning).f1 == 100
 
 
 def without_tree(representation):

@@ -2,8 +2,10 @@ import json
 
 import pytest
 
+from lfgdop.errors import InputError
 from lfgdop.evaluate import Counts, evaluate_files
 from lfgdop.evaluate.meanings import counter, smatch
+from lfgdop.evaluate.significance import Bootstrap
 from lfgdop.formats import penman, sbn
 from lfgdop.meaning import Drs
 from lfgdop.meaning.wellformed import fault
@@ -84,8 +86,10 @@ def test_smatch_counts_top_concepts_and_edges_once():
 
 
 def test_smatch_inverts_sbn_roles():
-    gold = sbn.decode("owl.n.01 grey.a.01 AttributeOf -1")
-    assert smatch(gold, sbn.decode("owl.n.01 Attribute +1 grey.a.01")) == Counts(7, 7, 7)
+    gold = sbn.decode("owl.n.01 EQU now grey.a.01 AttributeOf -1")
+    turned = sbn.decode("owl.n.01 EQU now Attribute +1 grey.a.01")
+    # All but grey.a.01 itself, which has an edge on one side only.
+    assert smatch(gold, turned) == Counts(6, 7, 7)
 
 
 def test_ill_formed_and_missing_graphs_are_counted(lfgdop, tmp_path):
@@ -94,7 +98,7 @@ def test_ill_formed_and_missing_graphs_are_counted(lfgdop, tmp_path):
     run = lfgdop("eval", tmp_path / "gold.sbn", tmp_path / "bare.sbn", "--format", "json")
     scores = json.loads(run.stdout)
     assert scores["ill_formed"] == 2
-    assert [scores["smatch"][key] for key in ("matched", "predicted", "gold")] == [4, 6, 12]
+    assert [scores["smatch"][key] for key in ("matched", "predicted", "gold")] == [3, 5, 9]
 
 
 def test_the_breakdown_of_clauses(tmp_path):
@@ -123,3 +127,79 @@ def test_counts_are_counters_but_for_wordnet_synonyms(data, system, synonyms):
         assert (ours.predicted, ours.gold) == (theirs.predicted, theirs.gold)
         short += max(0, theirs.matched - ours.matched)
     assert short == synonyms
+
+
+def test_later_releases_have_their_own_conditions(tmp_path):
+    later = OWL.replace("NOT", "NEGATION") + "; b1 PRESUPPOSITION b3"
+    assert fault(drs(later)) is None
+    assert "subordinate to itself" in fault(drs(f"{later}; b3 CONTINUATION b1"))
+    assert "not all connected" in fault(drs(f"{later}; b9 REF z"))
+    assert counter(drs(later), drs(later)).f1 == 100
+    assert counter(drs(OWL), drs(later)).matched == 0
+
+
+@pytest.mark.parametrize("release", ["3.0.0", "4.0.0"])
+def test_later_releases_score_100_against_themselves(data, release):
+    path = data / "pmb-later" / f"{release}.txt"
+    assert evaluate_files(path, path)["counter"].f1 == 100
+
+
+def scored(tmp_path, ending, gold, predicted):
+    paths = tmp_path / f"gold.{ending}", tmp_path / f"predicted.{ending}"
+    for path, text in zip(paths, (gold, predicted), strict=True):
+        path.write_text(text)
+    return evaluate_files(*paths)
+
+
+def test_smatch_on_sbn_is_a_mean_over_sentences(tmp_path):
+    long = "owl.n.01 hoot.v.01 Agent -1 Time +1 time.n.08 EQU now\n"
+    evaluation = scored(tmp_path, "sbn", long + "owl.n.01\n", long + "cat.n.01\n")
+    assert evaluation["smatch"].f1 == pytest.approx((100 + 200 / 3) / 2)
+    counts = [sentence.counts["smatch"] for sentence in evaluation.sentences]
+    interval = Bootstrap([counts], resamples=200).score(0)
+    assert (interval.low, interval.high) == pytest.approx((200 / 3, 100))
+    assert scored(tmp_path, "sbn", long + "owl.n.01 Of +1\n", long * 2)["smatch"].f1 == 50
+
+
+@pytest.mark.parametrize(
+    ("predicted", "counts"),
+    [
+        ('owl.n.01 Name "Ada Lee" hoot.v.01 Agent -1', Counts(7, 7, 7)),
+        ('owl.n.01 Name "Ada Day" hoot.v.01 Agent -1', Counts(7, 7, 7)),
+        ('owl.n.01 Name "Ada Lee" hoot.v.01 Agent -1 Theme -1', Counts(6, 7, 7)),
+        ('hoot.v.01 Agent +1 owl.n.01 Name "Ada Lee"', Counts(6, 7, 7)),
+        ('owl.n.01 Name "Ada Lee" hoot.v.01 Agent -1 CONTRAST <0 cat.n.01', Counts(7, 7, 7)),
+        ('owl.n.01 Name "Ada Lee" hoot.v.01 Doer -1', Counts(0, 1, 7)),
+        ('owl.n.01 Name "Ada Lee" BECAUSE <1 hoot.v.01 Agent -1', Counts(0, 1, 7)),
+    ],
+)
+def test_sbn_is_read_as_the_pmbs_script_reads_it(predicted, counts):
+    gold = sbn.decode('owl.n.01 Name "Ada Lee" hoot.v.01 Agent -1')
+    assert smatch(gold, sbn.decode(predicted)) == counts
+
+
+CAT, DOG = "(c / cat)\n\n", "(d / dog)\n\n"
+
+
+def test_ids_decide_the_pairs_where_both_sides_have_them(tmp_path):
+    gold = f"# ::id 2\n{CAT}# ::id 1\n{DOG}"
+    assert scored(tmp_path, "amr", gold, f"# ::id 1\n{DOG}# ::id 2\n{CAT}")["smatch"].f1 == 100
+    assert scored(tmp_path, "amr", gold, CAT + DOG)["smatch"].f1 == 100
+    with pytest.raises(InputError, match="sentence 1 has the id b, but in the gold data a"):
+        scored(
+            tmp_path, "amr", f"# ::id a\n{CAT}# ::id b\n{DOG}", f"# ::id b\n{DOG}# ::id c\n{CAT}"
+        )
+
+
+@pytest.mark.parametrize("broken", ["(c / cat) (d / dog)", "(c / cat", "failed", "()", ""])
+def test_a_broken_graph_loses_its_recall_and_is_named(tmp_path, capsys, broken):
+    gold = f"# ::id a\n{CAT}# ::id b\n{DOG}"
+    evaluation = scored(tmp_path, "amr", gold, gold.replace("(c / cat)", broken))
+    assert (evaluation["smatch"], evaluation.ill_formed) == (Counts(2, 3, 4), 1)
+    assert "sentence a scores nothing" in capsys.readouterr().err
+
+
+def test_a_drs_with_only_its_header_is_missing(tmp_path):
+    gold = "%%% id: a\nb1 REF x\n\n%%% id: b\nb1 REF y\n"
+    evaluation = scored(tmp_path, "clf", gold, gold.replace("b1 REF x\n", ""))
+    assert (evaluation["counter"].recall, evaluation.ill_formed) == (50, 1)

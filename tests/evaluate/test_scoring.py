@@ -166,8 +166,8 @@ def test_misaligned_sentences_are_refused(corpus):
     with pytest.raises(InputError, match="sentence 1 "):
         evaluate(corpus, predicted[::-1])
     first, *rest = predicted[0].words
-    predicted[0] = replace(predicted[0], words=(first[:1], first[1:], *rest))
-    with pytest.raises(InputError, match="--tokenized"):
+    predicted[0] = replace(predicted[0], words=(first, "not", *rest), analyses=())
+    with pytest.raises(InputError, match='sentence 1 has "not '):
         evaluate(corpus, predicted)
 
 

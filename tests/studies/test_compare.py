@@ -64,7 +64,7 @@ def test_meanings_are_compared(lfgdop, tmp_path):
         (tmp_path / f"{name}.sbn").write_text(f"Owls.\t{meaning}\n")
     paths = [tmp_path / f"{name}.sbn" for name in ("gold", "a", "b")]
     page = lfgdop("compare", *paths, "--format", "html").stdout
-    assert "smatch 75.0" in page and "out of range" in page
+    assert "smatch 66.7" in page and "out of range" in page
 
 
 def test_a_bag_is_run_and_timed(lfgdop, examples, tmp_path):

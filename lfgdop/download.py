@@ -1,7 +1,7 @@
 """Fetching public corpora from their makers, at pinned versions, laid out for ``build``."""
 
 import re
-import shutil
+import shlex
 import zlib
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -63,6 +63,15 @@ class Download:
     folder: Path
     licence: str
     files: tuple[str, ...]
+
+    @property
+    def advice(self) -> str:
+        """What to do next. Many small treebanks have a test set and nothing else."""
+        folder = shlex.quote(str(self.folder))
+        if any(Path(file).name.startswith("train.") for file in self.files):
+            return f"Next: {self.source.usage.format(folder)}"
+        held = next(file for file in self.files if not file.startswith(("LICEN", "README")))
+        return f"There is no training set. To see the data: lfgdop show {folder}/{held}"
 
 
 def source_of(name: str) -> Source:
@@ -166,11 +175,12 @@ def _lay_out(path: Path, source: Source, folder: Path) -> tuple[str, ...]:
         for name, parts in plan.items():
             (folder / name).parent.mkdir(parents=True, exist_ok=True)
             with (folder / name).open("wb") as joined:
-                for place, part in enumerate(parts):
-                    # A document need not end with the blank line that ends a sentence.
-                    joined.write(b"\n\n" * bool(place))
-                    with archive.open(members[part]) as member:
-                        shutil.copyfileobj(member, joined)
+                for part in parts:
+                    data = archive.read(members[part])
+                    if name.endswith((".conllu", ".ptb")):
+                        # UD's tools want just one blank line after a sentence, the last included.
+                        data = data.strip(b"\r\n") + b"\n\n"
+                    joined.write(data)
     return tuple(sorted(plan))
 
 

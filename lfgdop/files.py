@@ -2,12 +2,10 @@
 
 import codecs
 import io
-import lzma
 import os
 import re
 import shutil
 import sys
-import zlib
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from hashlib import file_digest, sha256
@@ -103,7 +101,7 @@ def _bytes(path: StrPath) -> Iterator[bytes]:
         try:
             stream = cast(io.BufferedIOBase, xopen(source, "rb", threads=0))
             yield from iter(lambda: stream.read1(1 << 16), b"")
-        except (EOFError, OSError, zlib.error, lzma.LZMAError) as error:
+        except Exception as error:  # Each of xopen's decompressors has errors of its own.
             raise InputError(f"the file is damaged or cut short: {error}", path) from None
 
 

@@ -1,5 +1,3 @@
-import shlex
-
 import click
 
 
@@ -15,6 +13,5 @@ def command(name: str, out: str | None, mirror: str | None) -> None:
     source = fetched.source
     parts = [source.title, source.terms, fetched.licence]
     parts.append(f"In {fetched.folder}: {', '.join(fetched.files)}")
-    if any("train" in file for file in fetched.files):
-        parts.append(f"Next: {source.usage.format(shlex.quote(str(fetched.folder)))}")
+    parts.append(fetched.advice)
     click.echo("\n\n".join(filter(None, parts)))

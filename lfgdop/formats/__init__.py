@@ -3,7 +3,7 @@
 import re
 import sys
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, replace
 from importlib import import_module
 from os import PathLike
@@ -39,7 +39,7 @@ class Format:
 
 
 FORMATS = {
-    "json": Format("formats.jsonl", (".jsonl", ".json", ".ndjson"), r'\{\s*"'),
+    "json": Format("formats.jsonl", (".jsonl", ".json", ".ndjson"), r'(\[\s*)?\{\s*("|$)|\[$'),
     "lfgbank": Format(
         "formats.lfgbank",
         (".lfgbank",),
@@ -58,6 +58,9 @@ FORMATS = {
     "text": Format("views.text", (".txt",), r"(?!)", readable=False),
 }
 _BY_EXTENSION = {ending: name for name, entry in FORMATS.items() for ending in entry.extensions}
+_ARCHIVES = (".zip", ".tar", ".tgz", ".zst")
+_passed_over: set[Path] = set()
+"""Files in folders that have been named already, since a command lists a folder several times."""
 _OPENING_LETTERS = 1 << 12
 
 
@@ -99,17 +102,25 @@ def files_in(paths: Paths) -> list[Path]:
 
 
 def _corpus_files(folder: Path) -> list[Path]:
-    files = [
-        path
-        for path in folder.rglob("*")
-        if (name := format_of(path))
-        and FORMATS[name].readable
-        and path.is_file()
-        and not any(part.startswith(".") for part in path.relative_to(folder).parts)
-    ]
+    """Files with a readable format's extension. One with another that looks as much is named."""
+    files = []
+    for path in sorted(folder.rglob("*"), key=_natural_order):
+        if path.is_file() and not any(p.startswith(".") for p in path.relative_to(folder).parts):
+            if (name := format_of(path)) and FORMATS[name].readable:
+                files.append(path)
+            elif name in (None, "text") and path not in _passed_over and _looks_readable(path):
+                _passed_over.add(path)
+                notice(f"{path} is passed over for its extension; name it to have it read")
     if not files:
         raise InputError("the folder holds no file in a format that lfgdop reads", folder)
-    return sorted(files, key=_natural_order)
+    return files
+
+
+def _looks_readable(path: Path) -> bool:
+    with suppress(InputError, OSError):
+        name = format_by_content(path)
+        return path.suffix.lower() in _ARCHIVES or bool(name and FORMATS[name].readable)
+    return False
 
 
 def _natural_order(path: Path) -> list[str | int]:
@@ -138,7 +149,7 @@ def entries(
     with ExitStack() as stack:
         copies = [stack.enter_context(rereadable(path)) for path in files]
         try:
-            names = [input_format(copy) if copy.stat().st_size else None for copy in copies]
+            names = [input_format(copy) if _has_text(copy) else None for copy in copies]
             if tree_files and names.count("conllu") not in (0, len(tree_files)):
                 raise UsageError(
                     f"give --trees once for each CoNLL-U file: there are {names.count('conllu')} "
@@ -160,6 +171,10 @@ def entries(
             raise
 
 
+def _has_text(path: Path) -> bool:
+    return any(line.strip() for _, line in numbered_lines(path, strict=False))
+
+
 @contextmanager
 def rereadable(path: Path) -> Iterator[Path]:
     """The file itself, or a copy of a pipe or of ``-``, since telling the format reads it once."""
@@ -173,15 +188,24 @@ def rereadable(path: Path) -> Iterator[Path]:
 
 
 def settle(result: Result) -> Result:
-    """The entry with its one reading: the selected one, the most probable, or the only one.
+    """The entry with its one reading: the selected, the most probable or the only optimal one.
 
     Identical readings count as one. An entry that has no such reading gets an ``error``.
     """
-    analyses = [analysis for analysis in result.analyses if analysis.selected] or result.analyses
-    if len(analyses) > 1 and analyses[0].probability is None:
-        distinct = {a.representation and identity(a.representation) for a in analyses}
-        if len(distinct) > 1:
-            return replace(result, analyses=(), error=f"ambiguous: {len(distinct)} readings")
+    selected = [analysis for analysis in result.analyses if analysis.selected]
+    optimal = [analysis for analysis in result.analyses if analysis.details.get("optimal", True)]
+    analyses = selected or result.analyses
+    if analyses and analyses[0].probability is None:
+        analyses = selected or optimal or analyses
+        # A grammar says how many optimal analyses it found, however few it was asked to list.
+        found = None if selected else result.details.get("optimal")
+        readings = found - len(optimal) if isinstance(found, int) and found > len(optimal) else 0
+        if len(analyses) == 1:
+            readings += 1
+        else:
+            readings += len({a.representation and identity(a.representation) for a in analyses})
+        if readings > 1:
+            return replace(result, analyses=(), error=f"ambiguous: {readings} readings")
     if not analyses:
         return replace(result, error=result.error or "no analysis")
     return result if len(result.analyses) == 1 else replace(result, analyses=(analyses[0],))

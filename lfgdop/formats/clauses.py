@@ -13,7 +13,7 @@ from typing import TextIO
 
 from lfgdop.analysis import Analysis, Result
 from lfgdop.errors import InputError
-from lfgdop.files import StrPath
+from lfgdop.files import StrPath, plain_name
 from lfgdop.formats.meanings import first_meaning, one_line, read_plain, split_words, text_of
 from lfgdop.meaning import Drs
 
@@ -33,7 +33,7 @@ def read(path: StrPath) -> Iterator[Result]:
     """
     lines = [line.strip() for line in read_plain(path).split("\n")]
     blocks = [list(block) for filled, block in groupby(lines, bool) if filled]
-    blocks = [block for block in blocks if not all(line[0] == "%" for line in block)]
+    blocks = [block for block in blocks if any(map(_is_of_a_drs, block))]
     texts = _raw_texts(Path(path), len(blocks))
     results = [_result(block, str(n + 1), texts[n]) for n, block in enumerate(blocks)]
     if len({result.id for result in results}) < len(results):
@@ -57,6 +57,11 @@ def write(results: Iterable[Result], stream: TextIO) -> None:
         stream.write("\n")
 
 
+def _is_of_a_drs(line: str) -> bool:
+    """A clause, or the header of a DRS, which a parser that fails leaves with nothing under it."""
+    return line[0] != "%" or line.startswith(("%%% id:", "%%% bin/boxer "))
+
+
 def _has_a_clause(result: Result) -> bool:
     if not result.analyses:
         return True
@@ -66,7 +71,8 @@ def _has_a_clause(result: Result) -> bool:
 
 
 def _raw_texts(path: Path, count: int) -> list[str]:
-    for raw in (Path(f"{path}.raw"), path.parent / f"{path.stem}.raw"):
+    plain = plain_name(path)
+    for raw in (Path(f"{plain}.raw"), plain.with_suffix(".raw"), Path(f"{plain}.raw{path.suffix}")):
         if raw != path and raw.is_file():
             texts = [line.strip() for line in read_plain(raw).split("\n") if line.strip()]
             if len(texts) != count:
@@ -102,6 +108,6 @@ def _result(block: list[str], sentence_id: str, text: str) -> Result:
     return Result(
         sentence_id,
         words or split_words(text),
-        () if clauses == [_NO_ANALYSIS] else (analysis,),
+        () if clauses in ([], [_NO_ANALYSIS]) else (analysis,),
         details={"text": text} if text else {},
     )

@@ -7,12 +7,11 @@ import json
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from pathlib import Path
 from typing import TextIO
 
 from lfgdop.analysis import Analysis, Result
 from lfgdop.errors import InputError, UsageError
-from lfgdop.files import StrPath, read_text
+from lfgdop.files import StrPath, plain_name, read_text
 from lfgdop.formats.lfgbank_tokens import ATOM, CATEGORY, WORD, default_anchor, spell, spell_form
 from lfgdop.lfg import PRED, Node, Representation, SemanticForm, Value, canonical, links
 
@@ -27,7 +26,7 @@ def read(path: StrPath) -> Iterator[Result]:
     from lfgdop.formats.lfgbank_grammar import parse
 
     try:
-        results = parse(read_text(path), Path(path).stem)
+        results = parse(read_text(path), plain_name(path).stem)
     except InputError as error:
         raise InputError(error.cause, path, error.line) from None
     yield from results

@@ -14,9 +14,9 @@ CATEGORY = r'[^\s\[\]()"^%#↑↓][^\s\[\]()"^%↑↓]*(?:\[[a-z+-][^\s\[\]]*\])
 ATOM = r"""[^\s\[\](){}"“'‘^!%#=,@↑↓∈][^\s\[\](){}"=,@]*"""
 FORM = r"'(?:[^'\\\n]|\\.)*'|‘(?:[^’\\\n]|\\.)*’"
 
-_PARTS = re.compile(r"\s*+((?:\s*+(?:[^<⟨\\]|\\.))*+)\s*(?:[<⟨]((?:[^>⟩\\]|\\.)*)[>⟩](.*))?")
-_NAME = r"(?:[^\s,()<>^↑\\]|\\.)++"
-_FUNCTION = re.compile(rf"[\s,]*+(?:\(\s*[\^↑]\s*({_NAME})\s*\)|({_NAME}))[\s,]*+|.")
+_PARTS = re.compile(r"((?:\s*(?:[^\s<⟨\\]|\\.))*)\s*(?:[<⟨]((?:[^>⟩\\]|\\.)*)[>⟩](.*))?")
+_NAME = r"(?:[^\s,()<>^↑\\]|\\.)+"
+_FUNCTION = re.compile(rf"[\s,]*(?:\(\s*[\^↑]\s*({_NAME})\s*\)|({_NAME}))[\s,]*|.+")
 _CONTROLS = {"n": "\n", "r": "\r"}
 _ESCAPES = {"\n": "n", "\r": "r"}
 
@@ -53,7 +53,7 @@ def _unescape(text: str) -> str:
 @lru_cache(maxsize=1 << 14)
 def read_form(spelling: str) -> SemanticForm:
     """The form in ``'seem<XCOMP>SUBJ'`` or, as XLE has it, ``'seem<(^ XCOMP)>(^ SUBJ)'``."""
-    parts = _PARTS.fullmatch(spelling[1:-1])
+    parts = _PARTS.fullmatch(spelling[1:-1].lstrip())
     if not parts:
         raise InputError(f"the < in {spelling} is not closed")
     slots = []

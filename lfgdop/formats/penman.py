@@ -21,6 +21,7 @@ _SYMBOL = re.compile(r'[^\s"()/:~#][^\s"()/:~]*')
 _ALIGNMENT = re.compile(r"~(?:[a-z]\.?)?\d+(?:,\d+)*$")
 _VARIABLE = re.compile(r"n\d+")
 _NO_ANALYSIS = "()"
+_SENTENCE_KEY = re.compile(r"#\s*::(id|snt)\s")
 
 
 def read(path: StrPath) -> Iterator[Result]:
@@ -124,6 +125,9 @@ def _graph_texts(content: str, path: StrPath) -> Iterator[tuple[int, str]]:
     for number, line in enumerate(content.split("\n"), 1):
         if not pending and not line.strip():
             continue
+        if not depth and _opens_again(pending, line):
+            yield start, "\n".join([*pending, _NO_ANALYSIS])
+            pending = []
         if not pending:
             start = number
         pending.append(line)
@@ -143,6 +147,14 @@ def _graph_texts(content: str, path: StrPath) -> Iterator[tuple[int, str]]:
             pending = []
     if depth:
         raise InputError("a bracket of this graph is never closed", path, start)
+    if any(map(_SENTENCE_KEY.match, pending)):
+        yield start, "\n".join([*pending, _NO_ANALYSIS])
+
+
+def _opens_again(comments: list[str], line: str) -> bool:
+    """Whether the next sentence starts although the last one has had no graph."""
+    key = _SENTENCE_KEY.match(line)
+    return bool(key and any(comment.startswith(key[0]) for comment in comments))
 
 
 def _graph(tree: penman.Tree) -> Graph:

@@ -8,7 +8,6 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Iterator
 from itertools import islice
-from pathlib import Path
 from typing import TYPE_CHECKING, TextIO
 from urllib.parse import quote, unquote
 
@@ -16,7 +15,7 @@ from lfgdop.analysis import Result
 from lfgdop.annotate import Unconvertible, from_tree
 from lfgdop.annotate.trees import EMPTY
 from lfgdop.errors import InputError, UsageError
-from lfgdop.files import StrPath, read_text
+from lfgdop.files import StrPath, plain_name, read_text
 from lfgdop.formats import corpus_of
 from lfgdop.lfg import Node, Representation
 from lfgdop.limits import MAX_NESTING
@@ -33,6 +32,11 @@ _MISREAD = re.compile(r"[%\\]|[^\S \t\n\r\f\v]")
 """nltk would split a word at a no-break space, and misread (SYM \\). % marks their escapes."""
 _NOT_BLANK = re.compile(rf"[()]|{_WORD}")
 _UNLABELLED = re.compile(r"\(\s*\(")
+_HEADER = re.compile(r"^\*x\*.*", re.MULTILINE)
+"""The Penn Treebank's files open with a box of such lines."""
+_UNUSUAL_SPACE = re.compile(r"[^\S \t\n\r\f\v]")
+_SPACED = re.compile(r"(\([^\s()]+)\s+([^\s()][^()]*\))|\s+")
+"""A tag with its word, in which a no-break space is a letter, or else space between brackets."""
 _TOO_DEEP = f"brackets more than {MAX_NESTING} levels deep"
 
 
@@ -46,7 +50,7 @@ class _Malformed(Exception):
 def read(path: StrPath) -> Iterator[Result]:
     """Each tree with the f-structure that its heads, function tags and traces imply."""
     for number, (line, tree) in enumerate(read_trees(path), 1):
-        yield _annotated(tree, f"{Path(path).stem}-{number}", f"{path}:{line}: ")
+        yield _annotated(tree, f"{plain_name(path).stem}-{number}", f"{path}:{line}: ")
 
 
 def from_nltk(trees: Iterable[Tree], name: str = "tree") -> list[Representation]:
@@ -113,6 +117,10 @@ def _tree_texts(path: StrPath) -> Iterator[tuple[int, str]]:
     import numpy as np
 
     text = read_text(path)
+    if "*x*" in text:
+        text = _HEADER.sub("", text)
+    if _UNUSUAL_SPACE.search(text):
+        text = _SPACED.sub(_plain_space, text)
 
     def error(cause: str, position: int) -> InputError:
         return InputError(cause, path, text.count("\n", 0, position) + 1)
@@ -141,6 +149,13 @@ def _tree_texts(path: StrPath) -> Iterator[tuple[int, str]]:
         if end is None:
             raise error("this tree lacks a closing bracket", start)
         yield line, text[start:end]
+
+
+def _plain_space(found: re.Match[str]) -> str:
+    if not found[1]:
+        return "\n" * found[0].count("\n") or " "
+    word = found[2][:-1].rstrip()
+    return f"{found[1]} {word})" + "\n" * (found[0].count("\n") - word.count("\n"))
 
 
 def _node(tree: Tree, depth: int = 0) -> Node:

@@ -5,13 +5,12 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
-from itertools import chain
-from pathlib import Path
+from itertools import chain, islice
 from typing import Any
 
 from lfgdop.analysis import Analysis, Result
 from lfgdop.errors import InputError, LimitError
-from lfgdop.files import StrPath, read_text
+from lfgdop.files import StrPath, numbered_lines, plain_name, read_text
 from lfgdop.formats import settle
 from lfgdop.formats.jsonl import Record, result_from_record, to_record
 from lfgdop.formats.xle_choices import Choice, ChoiceSpace, Context, context_of, names_in, simplify
@@ -149,13 +148,13 @@ def _as_written(packed: Packed, note: Record) -> Result:
 
 def read_packed(path: StrPath) -> Iterator[Packed]:
     """The sentences of a file. One with no ``sentence_id`` is named after the file."""
-    text = read_text(path)
+    text = read_text(path, _declared_coding(path))
     line, counted, place = 1, 0, 0
     try:
         for place, clause in enumerate(clauses(text), 1):
             line += text.count("\n", counted, clause.start)
             counted = clause.start
-            name = Path(path).stem if place == 1 else f"{Path(path).stem}-{place}"
+            name = plain_name(path).stem if place == 1 else f"{plain_name(path).stem}-{place}"
             yield _packed(text, clause, name, line)
     except InputError as error:
         raise InputError(error.cause, path, error.line or line) from None
@@ -164,6 +163,14 @@ def read_packed(path: StrPath) -> Iterator[Packed]:
             if content.strip() and not content.lstrip().startswith("%"):
                 raise InputError("not XLE Prolog: there is no fstructure(...)", path, number)
         notice(f"{path}: the file is empty")
+
+
+def _declared_coding(path: StrPath) -> str | None:
+    """XLE's first line is ``% -*- coding: iso-8859-1 -*-``."""
+    for _, line in islice(numbered_lines(path, strict=False), 5):
+        if found := re.match(r"%.*\bcoding: *([\w.-]+)", line):
+            return found[1]
+    return None
 
 
 def _packed(text: str, clause: Clause, name: str, line: int) -> Packed:

@@ -11,9 +11,9 @@ Term = Any
 """A str (atom or Prolog variable), an int, a list, or a tuple of a functor and its arguments."""
 
 _TOKEN = re.compile(
-    r"""(?:\s++|%[^\n]*+|/\*.*?(?:\*/|\Z))*+
+    r"""\s*(?:(?:%[^\n]*|/\*.*?(?:\*/|\Z))\s*)*
     (?: var\((?P<var>[0-9]{1,18})\)
-      | (?P<atom>'(?:[^'\\]++|\\.|'')*+'|[^\s,()\[\]'%]++)(?P<functor>\()?
+      | (?P<atom>'[^'\\]*(?:(?:\\.|'')[^'\\]*)*'(?!')|[^\s,()\[\]'%]+)(?P<functor>\()?
       | (?P<mark>.)
       | (?P<end>\Z) )""",
     re.VERBOSE | re.DOTALL,

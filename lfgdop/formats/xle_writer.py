@@ -19,6 +19,8 @@ from lfgdop.formats.xle_reading import name_arguments
 from lfgdop.lfg import MEMBERS, Node, Representation, SemanticForm, Unit, canonical
 
 NOTE = "lfgdop"
+PROJECTION = "::"
+"""Ends the name of an attribute that leads to another projection, as ``s::`` does."""
 
 
 def checksum(sections: str) -> int:
@@ -129,6 +131,10 @@ class _Facts:
             elif isinstance(value, SemanticForm):
                 form = self._form(number, attribute, value)
                 yield f"eq(attr({holder},{quote(attribute)}),{form})"
+            elif attribute.endswith(PROJECTION):
+                # Reading skips other projections, so the note must keep the link.
+                self.unsaid.append((number, attribute))
+                yield f"eq(proj({holder},{quote(attribute)}),{self._simple(value)})"
             else:
                 yield f"eq(attr({holder},{quote(attribute)}),{self._simple(value)})"
 

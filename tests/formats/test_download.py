@@ -60,13 +60,14 @@ def test_gum_is_laid_out_by_split(fetch, tmp_path):
     )
     files = {"splits.md": splits, "LICENSE.md": "The makers' terms."}
     for word in "one", "two", "six":
-        files[f"dep/GUM_a_{word}.conllu"] = conllu(word)
+        files[f"dep/GUM_a_{word}.conllu"] = conllu(word) + "\n" * (word == "two")
         files[f"const/GUM_a_{word}.ptb"] = f"(ROOT (NP (NN {word})))"
     outcome = fetch("gum", zipped(files))
     assert "The makers' terms." in outcome.stdout and "Next: lfgdop build" in outcome.stdout
     folder = tmp_path / "corpus"
     corpus = formats.read_corpus(folder / "train.conllu", folder / "train.ptb")
     assert [each.words for each in corpus] == [("two",), ("six",)]
+    assert (folder / "train.conllu").read_text() == f"{conllu('two')}\n{conllu('six')}\n"
 
 
 def test_a_ud_treebank_in_parts(fetch, tmp_path):
@@ -101,3 +102,8 @@ def test_a_failed_transfer_leaves_nothing(answer, cause, fetch, tmp_path):
 @pytest.mark.parametrize("name", ["penn", "ud-klingon", "ud-../x"])
 def test_an_unknown_name_is_a_bad_call(name, fetch):
     assert fetch(name, b"").exit_code == 2
+
+
+def test_a_treebank_with_no_training_set_is_not_built_from(fetch):
+    outcome = fetch("ud-English-PUD", zipped({"en_pud-ud-test.conllu": conllu("a")}))
+    assert "no training set" in outcome.stdout and "lfgdop build" not in outcome.stdout

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from typing import NamedTuple
 
 from lfgdop.errors import InputError
@@ -17,8 +16,8 @@ from lfgdop.lfg import (
     Unifier,
     Value,
     canonical,
-    forms,
 )
+from lfgdop.lfg.distribution import distribute
 
 
 class Designator(NamedTuple):
@@ -114,7 +113,7 @@ class _Solver:
         self._settle_links()
         self._anchor_by_default()
         if not matrices:
-            self._distribute()
+            distribute(self.unifier)
         fstructure, numbers = self.unifier.freeze()
         credits = {Credit(word, numbers[unit], name) for word, unit, name in self.credits}
         tree = tree and tree.renumbered(numbers.__getitem__)
@@ -273,29 +272,3 @@ class _Solver:
                     f"say which word gives '{form}', as in '{form}'@1, or @? for none"
                 )
             self.unifier.put(unit, pair.attribute, form.anchored_at(word))
-
-    def _distribute(self) -> None:
-        """Move each function that conjuncts govern from their set into every conjunct."""
-        for unit in range(len(self.unifier.units)):
-            if MEMBERS not in self.unifier[unit] or forms(self.unifier[unit]):
-                continue
-            conjuncts = list(self._conjuncts(unit))
-            governed = {
-                f for c in conjuncts for form in forms(self.unifier[c]) for f in form.governed
-            }
-            for function in sorted(governed.intersection(self.unifier[unit])):
-                value = self.unifier[unit].pop(function)
-                for conjunct in conjuncts:
-                    self.unifier.put(conjunct, function, value)
-
-    def _conjuncts(self, coordination: int) -> Iterator[int]:
-        queue = [self.unifier.find(coordination)]
-        seen = set(queue)
-        for unit in queue:
-            members = self.unifier[unit].get(MEMBERS)
-            if not isinstance(members, tuple) or forms(self.unifier[unit]):
-                yield unit
-                continue
-            new = {self.unifier.find(m) for m in members if isinstance(m, int)} - seen
-            seen |= new
-            queue.extend(sorted(new))

@@ -1,21 +1,25 @@
-"""A process that runs jobs one at a time, and that can be ended at any moment."""
+"""A process that runs jobs one at a time, and that can be ended at any moment.
+
+It is a plain subprocess, with jobs on its standard input and answers on its standard output.
+`multiprocessing` would either fork, which is unsafe among threads, or run the user's script again.
+"""
 
 import os
 import pickle
-import signal
+import subprocess
+import sys
 import threading
-import time
 import traceback
 from collections.abc import Callable, Mapping
-from multiprocessing.connection import Connection, wait
-from typing import Any
-
-from joblib.externals.loky.backend import get_context
+from contextlib import suppress
+from queue import Empty, SimpleQueue
+from typing import IO, Any
 
 from lfgdop.errors import LfgDopError
 from lfgdop.runtime import own_process
 
 Cancelled = Callable[[], bool]
+_PROGRAM = "import sys; sys.path[:] = sys.argv[1:]; from lfgdop.worker import serve; serve()"
 
 
 class Abandoned(Exception):
@@ -23,59 +27,88 @@ class Abandoned(Exception):
 
 
 class Worker:
-    """It has a pipe to itself. On a shared one, a death in mid-answer would hang the reader."""
+    """It has pipes to itself. On shared ones, a death in mid-answer would hang the reader."""
 
-    def __init__(self, environment: Mapping[str, str] | None = None) -> None:
-        # Unlike multiprocessing's contexts, this neither forks nor runs the user's script again.
-        context = get_context("loky")
-        (self._pipe, far_end), (self._lifeline, watched) = context.Pipe(), context.Pipe()
-        self.process = context.Process(
-            target=_work, args=[far_end, watched], daemon=True, env=environment
+    def __init__(self, environment: Mapping[str, str]) -> None:
+        self._process = subprocess.Popen(
+            [sys.executable, "-c", _PROGRAM, *map(str, sys.path)],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            env={**os.environ, **environment},
+            # Ctrl-C then reaches the parent alone.
+            start_new_session=True,
         )
-        self.process.start()
-        far_end.close()
-        watched.close()
+        assert self._process.stdin and self._process.stdout
+        self._jobs = self._process.stdin
+        self._answers: SimpleQueue[bytes] = SimpleQueue()
+        self._reader = _read_into(
+            self._answers, self._process.stdout, lambda: self._answers.put(b"")
+        )
 
-    def run(
-        self, job: Callable[[], Any], cancelled: Cancelled = bool, grace: float = 0
-    ) -> tuple[bool, Any]:
-        """Whether the job succeeded, and its value or error. It has at least ``grace`` seconds."""
-        earliest_end = time.monotonic() + grace
-        try:
-            self._pipe.send(job)
-            while not self._pipe.poll(0.1):
-                if time.monotonic() > earliest_end and cancelled():
-                    raise Abandoned
-            return self._pipe.recv()
-        except (EOFError, OSError):
-            raise LfgDopError("the parser's process died; it may have run out of memory") from None
+    @property
+    def is_alive(self) -> bool:
+        return self._process.poll() is None
 
-    def close(self) -> None:
-        self.process.terminate()
-        self.process.join()
+    def run(self, job: Callable[[], Any], cancelled: Cancelled = bool) -> tuple[bool, Any]:
+        """Whether the job succeeded, and its value or error."""
+        message, answer = pickle.dumps(job), None
+        with suppress(OSError, ValueError):
+            _send(message, self._jobs)
+        while answer is None:
+            try:
+                answer = self._answers.get(timeout=0.1)
+            except Empty:
+                if cancelled():
+                    raise Abandoned from None
+        if not answer:
+            self._answers.put(answer)
+            raise LfgDopError("the parser's process died; it may have run out of memory")
+        return pickle.loads(answer)
+
+    def stop(self) -> None:
+        self._process.kill()
+        self._process.wait()
+        self._reader.join()
+        with suppress(OSError):
+            self._jobs.close()
 
 
-def _work(pipe: Connection, lifeline: Connection) -> None:
+def serve() -> None:
+    """The worker's whole life. It ends with its parent, even in the middle of an endless parse."""
     own_process()
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    threading.Thread(target=_end_with_parent, args=[lifeline], daemon=True).start()
-    while True:
-        try:
-            pipe.send_bytes(_outcome(pipe.recv()))
-        except (EOFError, OSError):
-            return
+    answers = os.fdopen(os.dup(1), "wb")
+    os.dup2(2, 1)
+    jobs: SimpleQueue[bytes] = SimpleQueue()
+    _read_into(jobs, sys.stdin.buffer, lambda: os._exit(0))
+    with suppress(OSError):
+        while True:
+            _send(_outcome(jobs.get()), answers)
+    os._exit(0)
 
 
-def _outcome(job: Callable[[], Any]) -> bytes:
+def _outcome(job: bytes) -> bytes:
     try:
-        return pickle.dumps((True, job()))
+        return pickle.dumps((True, pickle.loads(job)()))
     except (LfgDopError, OSError) as error:
         return pickle.dumps((False, error))
     except Exception:
         return pickle.dumps((False, RuntimeError(traceback.format_exc())))
 
 
-def _end_with_parent(lifeline: Connection) -> None:
-    """A parent that is killed must not leave an endless parse behind."""
-    wait([lifeline])
-    os._exit(0)
+def _send(message: bytes, pipe: IO[bytes]) -> None:
+    pickle.dump(message, pipe)
+    pipe.flush()
+
+
+def _read_into(
+    queue: SimpleQueue[bytes], pipe: IO[bytes], at_end: Callable[[], None]
+) -> threading.Thread:
+    def read() -> None:
+        with pipe, suppress(EOFError, OSError, pickle.UnpicklingError):
+            while True:
+                queue.put(pickle.load(pipe))
+        at_end()
+
+    thread = threading.Thread(target=read, daemon=True)
+    thread.start()
+    return thread

@@ -5,6 +5,7 @@ import json
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import asdict, astuple, replace
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from time import process_time
@@ -16,6 +17,7 @@ from lfgdop.dop.parser import BagParser
 from lfgdop.errors import LimitError, UsageError
 from lfgdop.evaluate import evaluate
 from lfgdop.files import StrPath, read_text
+from lfgdop.pools import values_of
 from lfgdop.progress import notice
 from lfgdop.studies.design import Design, Run
 from lfgdop.studies.folder import ResultsFolder
@@ -28,8 +30,6 @@ _CODE = ("lfg", "formats", "annotate", "dop", "evaluate")
 
 def run_experiment(design: Design, path: StrPath, jobs: int = 1) -> Summary:
     """Run what the folder does not hold yet, then write the tables and plots there."""
-    from joblib import Parallel, delayed
-
     folder = ResultsFolder(path, "experiment")
     folds, checksums = make_folds(design), _checksums(design)
     record = {
@@ -53,10 +53,8 @@ def run_experiment(design: Design, path: StrPath, jobs: int = 1) -> Summary:
                 waiting[run.settings, number].append((run, files[run, number]))
     if trials:
         notice(f"Resuming: {len(trials)} of {len(files)} trials are done")
-    finished = Parallel(jobs, return_as="generator")(
-        delayed(_try_runs)(runs, folds[number], design.task, folder)
-        for (_, number), runs in waiting.items()
-    )
+    work = [partial(_try_runs, r, folds[n], design.task, folder) for (_, n), r in waiting.items()]
+    finished = values_of(work, jobs)
     for ((_, number), runs), outcomes in zip(waiting.items(), finished, strict=True):
         for (run, _), trial in zip(runs, outcomes, strict=True):
             trials[run, number] = trial

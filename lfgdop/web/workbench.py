@@ -14,11 +14,11 @@ from lfgdop.analysis import Derivation, Options, Result
 from lfgdop.errors import LfgDopError, UsageError
 from lfgdop.files import StrPath
 from lfgdop.lfg import Representation
+from lfgdop.pools import Pool
 from lfgdop.web import jobs
 from lfgdop.web.choices import Choices
 from lfgdop.web.discriminants import Readings
 from lfgdop.web.jobs import Version
-from lfgdop.web.workers import Workers
 from lfgdop.worker import Cancelled
 
 N_BEST = 50
@@ -31,7 +31,7 @@ _EXPLAINED_BY_PARSING = 3
 class Model:
     path: Path
     name: str
-    workers: Workers
+    workers: Pool
     is_bag: bool = False
 
     @property
@@ -62,7 +62,7 @@ class Workbench:
         self.files = formats.files_in([path for path in listed if _holds_readings(path)])
         self.models: list[Model] = []
         self._uploads = TemporaryDirectory(prefix="lfgdop-")
-        self._readers = Workers(bool)
+        self._readers = Pool()
         self._entries: dict[Version, list[Result]] = {}
         self._answers: OrderedDict[Hashable, Readings] = OrderedDict()
         self._remembering, self._saving = threading.Lock(), threading.Lock()
@@ -163,12 +163,12 @@ class Workbench:
         return chosen
 
     def _open(self, path: Path, name: str) -> None:
-        model = Model(path, name, Workers(partial(jobs.prepare, path)))
+        model = Model(path, name, Pool(partial(jobs.prepare, path)))
         self.models.append(model)
         model.is_bag = model.workers.run(partial(jobs.is_bag, model.version))
 
     def _remembered(
-        self, key: Hashable, workers: Workers, job: Callable[[], Readings], cancelled: Cancelled
+        self, key: Hashable, workers: Pool, job: Callable[[], Readings], cancelled: Cancelled
     ) -> Readings:
         """Answers are kept, so that deciding on a discriminant parses nothing again."""
         answer = self._answers.get(key)

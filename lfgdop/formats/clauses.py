@@ -7,7 +7,7 @@ a DRS is well-formed is for ``lfgdop.meaning.wellformed`` to say.
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from itertools import groupby
+from itertools import pairwise
 from pathlib import Path
 from typing import TextIO
 
@@ -21,6 +21,7 @@ _FIELD = re.compile(r'"[^"]*"(?!\S)|%.*|[^\s%]+')
 _ALIGNMENT = re.compile(r"(?<!\S)(\S+) \[(\d{1,9})\.\.\.(\d{1,9})\]")
 _BOXER_ID = re.compile(r"\bp\d\d/d\d{4}\b")
 _BOXER_HEADERS = ("This output was generated", "bin/boxer ", "Adding dummy DRS")
+_OPENINGS = ("%%% id:", "%%% This output was generated")
 _NO_ANALYSIS = ("b0", "NO-ANALYSIS")
 """Stands for a missing DRS, since other scorers skip a block with no clause and lose count."""
 
@@ -32,7 +33,12 @@ def read(path: StrPath) -> Iterator[Result]:
     ``Analysis.details["alignments"]`` has the (token, start, end) that its comment names.
     """
     lines = [line.strip() for line in read_plain(path).split("\n")]
-    blocks = [list(block) for filled, block in groupby(lines, bool) if filled]
+    blocks: list[list[str]] = [[]]
+    for last, line in pairwise(["", *lines]):
+        # Files that are joined with cat may have no blank line before the next header.
+        if not last or (line.startswith(_OPENINGS) and not last.startswith("%%%")):
+            blocks.append([])
+        blocks[-1] += [line] * bool(line)
     blocks = [block for block in blocks if any(map(_is_of_a_drs, block))]
     texts = _raw_texts(Path(path), len(blocks))
     results = [_result(block, str(n + 1), texts[n]) for n, block in enumerate(blocks)]
@@ -59,7 +65,7 @@ def write(results: Iterable[Result], stream: TextIO) -> None:
 
 def _is_of_a_drs(line: str) -> bool:
     """A clause, or the header of a DRS, which a parser that fails leaves with nothing under it."""
-    return line[0] != "%" or line.startswith(("%%% id:", "%%% bin/boxer "))
+    return line[0] != "%" or line.startswith(_OPENINGS)
 
 
 def _has_a_clause(result: Result) -> bool:

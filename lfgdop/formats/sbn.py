@@ -60,6 +60,8 @@ def read(path: StrPath) -> Iterator[Result]:
         # The meaning is the last field that is not empty, unless that is the first.
         text, *fields = (part.strip() for part in line.split("\t"))
         *others, meaning = [field for field in fields if field] or [""]
+        if others and _CONCEPT.search(others[-1]):
+            raise InputError("two meanings on one line; is a line end missing?", path, number)
         if others:
             text = others[-1]
         elif not meaning and (not has_texts or _opens_like_sbn(text)):

@@ -153,3 +153,11 @@ def test_sigterm_leaves_nothing(tmp_path):
         process.send_signal(signal.SIGTERM)
         assert process.wait() == 128 + signal.SIGTERM
     assert not any(tmp_path.iterdir())
+
+
+def test_meanings_joined_with_cat_are_not_run_together(tmp_path):
+    (tmp_path / "a.clf").write_text("%%% id: a\nb1 REF x\n% . [3...4]\n%%% id: b\nb1 REF y\n")
+    assert [result.id for result in formats.read(tmp_path / "a.clf")] == ["a", "b"]
+    (tmp_path / "a.sbn").write_text("Owls.\towl.n.01Cats.\tcat.n.01\n")
+    with pytest.raises(InputError, match=r"a\.sbn:1: two meanings"):
+        list(formats.read(tmp_path / "a.sbn"))

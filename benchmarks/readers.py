@@ -12,10 +12,6 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from lfgdop import formats
-from lfgdop.files import numbered_lines
-from lfgdop.formats.conllu import read_sentences
-from lfgdop.formats.sentences import contractions_in
-from lfgdop.text import Tokenizer, normalize
 
 SAMPLE = 300
 GROWTH = 4
@@ -69,30 +65,9 @@ def readers(data: Path, folder: Path) -> None:
         print(f"| {name} | {1000 * seconds[GROWTH] / count:.2f} | {growth:.1f} |")
 
 
-def tokenizer(name: str, train: Path, dev: Path) -> None:
-    vocabulary = {word for sentence in read_sentences(train) for word in sentence.words}
-    contractions = contractions_in([train])
-    texts = [line[9:] for _, line in numbered_lines(dev) if line.startswith("# text = ")]
-    normalize.cache_clear()
-    start = time.process_time()
-    tokenize = Tokenizer(vocabulary, contractions)
-    created = time.process_time()
-    tokens = list(map(tokenize, texts))
-    each = (time.process_time() - created) / len(texts)
-    gold = [list(map(normalize, sentence.words)) for sentence in read_sentences(dev)]
-    right = sum(ours == theirs for ours, theirs in zip(tokens, gold, strict=True)) / len(gold)
-    print(f"| {name} | {right:.1%} | {1000 * (created - start):.0f} | {1000 * each:.2f} |")
-
-
 def main(data: Path) -> None:
     with TemporaryDirectory() as folder:
         readers(data, Path(folder))
-    print(
-        "\n| Dev text | Sentences split exactly | ms to learn | ms a sentence |\n|---|---|---|---|"
-    )
-    tokenizer("GUM", data / "gum/train.conllu", data / "gum/dev.conllu")
-    wolof = data / "ud-wolof"
-    tokenizer("Wolof", wolof / "wo_wtb-ud-train.conllu", wolof / "wo_wtb-ud-dev.conllu")
 
 
 if __name__ == "__main__":

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from lfgdop.analysis import Analysis, Derivation, FragmentUse, Options, Parser, Result, Sentence
-    from lfgdop.api import compare, parse, rank, score
+    from lfgdop.api import compare, parse, rank, score, sentences
     from lfgdop.batch import Batch
     from lfgdop.dop.bag import Bag, build_bag
     from lfgdop.dop.settings import Settings
@@ -17,7 +17,8 @@ if TYPE_CHECKING:
     from lfgdop.formats import read, read_corpus, write
     from lfgdop.formats.checking import check
     from lfgdop.formats.ptb import from_nltk, to_nltk
-    from lfgdop.lfg import Node, Representation, SemanticForm
+    from lfgdop.lfg import Morphology, Node, Representation, SemanticForm, Surface
+    from lfgdop.lfg.triples import triples
     from lfgdop.models import load
     from lfgdop.query import search
     from lfgdop.views.notebook import show
@@ -25,14 +26,15 @@ if TYPE_CHECKING:
 __version__ = "0.1.0"
 __all__ = [
     "Analysis", "Bag", "Batch", "Derivation", "FragmentUse", "InputError", "LfgDopError",
-    "LimitError", "Node", "Options", "Parser", "Representation", "Result", "SemanticForm",
-    "Sentence", "Settings", "UsageError", "build_bag", "check", "compare", "from_nltk", "load",
-    "parse", "rank", "read", "read_corpus", "score", "search", "show", "to_nltk", "write",
+    "LimitError", "Morphology", "Node", "Options", "Parser", "Representation", "Result",
+    "SemanticForm", "Sentence", "Settings", "Surface", "UsageError", "build_bag", "check",
+    "compare", "from_nltk", "load", "parse", "rank", "read", "read_corpus", "score", "search",
+    "sentences", "show", "to_nltk", "triples", "write",
 ]  # fmt: skip
 
 _MODULES = (
-    "errors", "lfg", "analysis", "models", "dop.settings", "formats", "api", "views.notebook",
-    "formats.checking", "formats.ptb", "dop.bag", "batch", "query",
+    "errors", "lfg", "lfg.triples", "analysis", "models", "dop.settings", "formats", "api",
+    "views.notebook", "formats.checking", "formats.ptb", "dop.bag", "batch", "query",
 )  # fmt: skip
 """Where the names are, lightest first."""
 
@@ -40,7 +42,8 @@ if not TYPE_CHECKING:
 
     def __getattr__(name: str) -> object:
         for module in _MODULES if name in __all__ else ():
-            if found := getattr(import_module(f"{__name__}.{module}"), name, None):
+            # A package may have a module of the same name, as `formats` has `triples`.
+            if callable(found := getattr(import_module(f"{__name__}.{module}"), name, None)):
                 return globals().setdefault(name, found)
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any, Protocol
 
 from lfgdop.lfg import Morphology, Representation, Surface
+from lfgdop.lfg.representation import as_text
 from lfgdop.meaning import Meaning
 
 OBJECTIVES = (
@@ -63,6 +64,9 @@ class Analysis:
     best_derivations: tuple[Derivation, ...] = ()
     details: Mapping[str, Any] = field(default_factory=dict)
 
+    def __str__(self) -> str:
+        return as_text(self)
+
 
 @dataclass(frozen=True, slots=True)
 class Result:
@@ -71,7 +75,8 @@ class Result:
     ``exact`` says whether the probabilities are over all analyses or over a pruned chart, and is
     None where nothing was parsed. ``explanation`` says why there is no analysis, or what decides
     between the first two. ``error`` says why the sentence could not be tried. ``morphology``
-    has what is known of the words of a sentence with no analysis.
+    has what is known of the words of a sentence with no analysis. ``failures`` are a grammar's
+    invalid analyses or, with no tree, its largest pieces, each with ``details["faults"]``.
     """
 
     id: str
@@ -83,6 +88,7 @@ class Result:
     details: Mapping[str, Any] = field(default_factory=dict)
     surface: Surface | None = None
     morphology: tuple[Morphology, ...] = ()
+    failures: tuple[Analysis, ...] = ()
 
     @classmethod
     def of(cls, representation: Representation) -> "Result":
@@ -91,9 +97,12 @@ class Result:
             representation.id, representation.words, analyses, surface=representation.surface
         )
 
+    def __str__(self) -> str:
+        return as_text(self)
+
     def with_surface(self, surface: Surface | None) -> "Result":
         """The result, and each of its analyses over the same words, with the text of those."""
-        if surface is None or len(surface.offsets) != len(self.words):
+        if surface is None or not self.words or len(surface.offsets) != len(self.words):
             return self
         analyses = [
             replace(each, representation=replace(each.representation, surface=surface))
@@ -124,7 +133,10 @@ DEFAULTS = Options()
 
 
 class Parser(Protocol):
-    """A bag, a neural model or a grammar, ready to parse."""
+    """A bag, a neural model or a grammar, ready to parse.
+
+    One that has a `lfgdop.text.Tokenizer` as its ``tokenizer`` also finds sentences with that.
+    """
 
     def tokenize(self, text: str) -> Sequence[str]:
         """Split text the way that the model's own corpus or lexicon does."""

@@ -2,14 +2,18 @@
 
 from __future__ import annotations
 
+import io
 from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
 from os import PathLike
-from typing import TYPE_CHECKING, Any, overload
+from typing import TYPE_CHECKING, Any, Literal, overload
 
 from lfgdop import formats
-from lfgdop.analysis import Options, Parser, Result, Sentence
+from lfgdop.analysis import Analysis, Options, Parser, Result, Sentence
+from lfgdop.batch import tokenizer_of, with_text
 from lfgdop.errors import UsageError
 from lfgdop.files import StrPath
+from lfgdop.formats import sentences as inputs
 from lfgdop.lfg import Representation
 from lfgdop.models import load
 
@@ -24,38 +28,69 @@ if TYPE_CHECKING:
 
 @overload
 def parse(
-    model: Model, sentences: str | Sentence, rank_with: Model | None = None, **options: Any
+    model: Model,
+    sentences: str | Sentence,
+    rank_with: Model | None = None,
+    split: Literal[False] = False,
+    **options: Any,
 ) -> Result: ...
 @overload
 def parse(
     model: Model,
     sentences: Iterable[str | Sentence],
     rank_with: Model | None = None,
+    split: bool = False,
     **options: Any,
 ) -> Iterator[Result]: ...
 def parse(
     model: Model,
     sentences: str | Sentence | Iterable[str | Sentence],
     rank_with: Model | None = None,
+    split: bool = False,
     **options: Any,
 ) -> Result | Iterator[Result]:
     """The result for one sentence, or the results for many as they come.
 
-    Text is tokenised as the model's corpus was. The options are the fields of `Options`.
-    To parse again and again, `load` the model once and pass that.
+    Text is tokenised as the model's corpus was. With ``split`` it is running text: a string, or
+    its lines. The options are the fields of `Options`. To parse again and again, `load` the model
+    once and pass that.
     """
-    if isinstance(sentences, str | Sentence):
+    if isinstance(sentences, Sentence) or (isinstance(sentences, str) and not split):
         return next(parse(model, [sentences], rank_with, **options))
     parser = _parser(model)
     if rank_with is not None:
         from lfgdop.dop.parser import Ranked
 
         parser = Ranked(parser, _ranker(rank_with))
-    tokenized = (
-        Sentence(str(number), tuple(parser.tokenize(each))) if isinstance(each, str) else each
-        for number, each in enumerate(sentences, 1)
-    )
-    return parser.parse(tokenized, Options(**options))
+    given = _sentences(parser, sentences, split)
+    return with_text(partial(parser.parse, options=Options(**options)), given)
+
+
+def sentences(model: Model, text: str | Iterable[str], split: bool = True) -> Iterator[Sentence]:
+    """The sentences that `parse` would find in running text, each with its words and offsets.
+
+    The text is a string, or its lines. Without ``split``, each string is one sentence.
+    """
+    return _sentences(_parser(model), text, split)
+
+
+def _sentences(parser: Parser, text: Iterable[str | Sentence], split: bool) -> Iterator[Sentence]:
+    tokenizer = tokenizer_of(parser)
+    if isinstance(text, str):
+        text = io.StringIO(text, newline="") if split else [text]
+    if split:
+        return inputs.split(text, tokenizer)
+    return (inputs.tokenized(item, tokenizer) for item in inputs.numbered(text))
+
+
+def as_text(shown: Result | Analysis | Representation) -> str:
+    """The tree and the matrix, as ``lfgdop show`` prints them."""
+    if isinstance(shown, Analysis):
+        named = shown.representation or Representation((), None, ())
+        shown = Result(named.id, named.words, (shown,))
+    stream = io.StringIO()
+    formats.write([shown if isinstance(shown, Result) else Result.of(shown)], stream, "text")
+    return stream.getvalue().strip("\n")
 
 
 def rank(bag: Model, candidates: Iterable[Result], **options: Any) -> Iterator[Result]:

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import io
 import json
+import re
 import threading
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import closing
-from dataclasses import dataclass
-from functools import lru_cache, partial
+from dataclasses import dataclass, replace
+from functools import cached_property, lru_cache, partial
 from hashlib import file_digest
 from itertools import chain, islice
 from pathlib import Path
@@ -21,22 +22,27 @@ from lfgdop.dag.model_file import is_model
 from lfgdop.errors import InputError, LfgDopError, UsageError
 from lfgdop.files import StrPath, writing
 from lfgdop.formats.jsonl import result_from_record
-from lfgdop.formats.sentences import read_sentences
+from lfgdop.formats.sentences import Line, numbered, split, tokenized
 from lfgdop.journal import Journal, journal_path, key_of
 from lfgdop.locks import sole_writer
 from lfgdop.models import load
 from lfgdop.progress import notice, track
 from lfgdop.runtime import no_collection
+from lfgdop.text import GivenWords, Tokenizer, located
 
 CHUNK, NEURAL_CHUNK = 16, 512
 """Sentences in a worker's task. A neural model sorts as many into batches of like length."""
 _DOCUMENTS = ("svg", "html", "latex", "xle")
 """Formats whose records cannot just be joined. They travel as JSON."""
+_INNER_END = re.compile(r"[^\W\d]{2}[.?!][\"”’)]? +[\"“‘(]?\w|[。？！]\w")
 _SEPARATORS = {"text": "\n", "lfgbank": "\n"}
 
 T = TypeVar("T")
-Item = Sentence | tuple[str, str]
+Given = str | Line | Sentence
+Item = Sentence | tuple[str, Line]
 """Tokens, or an id and a text to tokenise."""
+Record = tuple[str, str | None]
+"""What is written for a sentence, and the notice if it failed."""
 
 
 @dataclass(frozen=True)
@@ -44,7 +50,8 @@ class Batch:
     """A run's model, options and output format. Every way of running it writes the same.
 
     ``jobs`` is a number of processes. ``scheduler`` is the address of a Dask scheduler, whose
-    workers must find the model at the same path.
+    workers must find the model at the same path. With ``split``, strings are the lines of running
+    text. With ``tokenized``, their words are what white space divides.
     """
 
     model: StrPath
@@ -53,6 +60,8 @@ class Batch:
     rank_with: StrPath | None = None
     jobs: int = 1
     scheduler: str | None = None
+    split: bool = False
+    tokenized: bool = False
 
     def __post_init__(self) -> None:
         if self.jobs < 1 or (self.scheduler and self.jobs > 1):
@@ -60,13 +69,13 @@ class Batch:
         if self.format not in formats.FORMATS:
             raise UsageError(f"no format is called {self.format}")
 
-    def write(self, sentences: Iterable[str | Sentence], stream: TextIO) -> None:
+    def write(self, sentences: Iterable[Given], stream: TextIO) -> None:
         """Write each sentence's record as soon as those before it are written."""
         task = self._task(stream.isatty(), pinned=self._is_shared_out)
-        with closing(self._records(task, _items(sentences))) as records:
+        with closing(self._records(task, self._items(task, sentences))) as records:
             self._join(records, stream)
 
-    def save(self, sentences: Iterable[str | Sentence], path: StrPath) -> None:
+    def save(self, sentences: Iterable[Given], path: StrPath) -> None:
         """Write a file, whole or not at all, and take up what a killed run had finished."""
         task, kept = self._task(for_terminal=False, pinned=True), journal_path(Path(path))
         with sole_writer(path):
@@ -74,7 +83,7 @@ class Batch:
             try:
                 with kept.open("rb+") as file:
                     journal = Journal(file)
-                    self._complete(journal, task, _items(sentences))
+                    self._complete(journal, task, self._items(task, sentences))
                     with writing(path) as stream:
                         self._join(iter(journal), stream)
                     file.truncate(0)
@@ -83,7 +92,7 @@ class Batch:
                     kept.unlink()
 
     def _complete(self, journal: Journal, task: _Task, items: Iterator[Item]) -> None:
-        run = key_of(_code_stamp(), task.digests, task.options, task.format)
+        run = key_of(_code_stamp(), task.digests, task.options, task.format, task.tokenized)
         done, rest = 0, items
         for item in items:
             if not journal.has_next(key_of(run, item)):
@@ -109,14 +118,24 @@ class Batch:
             paths = [path.absolute() for path in paths]
         format = "json" if self.format in _DOCUMENTS else self.format
         digests = _digests(paths) if pinned else None
-        return _Task(tuple(paths), digests, self.options, format, for_terminal)
+        return _Task(tuple(paths), digests, self.options, format, for_terminal, self.tokenized)
+
+    def _items(self, task: _Task, given: Iterable[Given]) -> Iterator[Item]:
+        if self.split:
+            return split(given, task.tokenizer(task.parser))
+        return numbered(given) if self.tokenized else _hinting(numbered(given))
 
     def _records(self, task: _Task, items: Iterator[Item]) -> Generator[str, None, None]:
-        # On a terminal the records are their own progress, and a bar would be drawn over them.
-        tracked: Callable[[Iterator[str]], Iterator[str]]
-        tracked = iter if task.for_terminal else partial(track, description="Parsing")
+        with closing(self._work_on(task, items)) as records:
+            # On a terminal the records are their own progress, and a bar would be drawn over them.
+            for record, failure in records if task.for_terminal else track(records, "Parsing"):
+                if failure:
+                    notice(failure)
+                yield record
+
+    def _work_on(self, task: _Task, items: Iterator[Item]) -> Generator[Record, None, None]:
         if not self._is_shared_out:
-            yield from tracked(task.records(task.load(), items))
+            yield from task.records(task.parser, items)
             return
         from lfgdop.pools import cluster_pool, local_pool
 
@@ -124,7 +143,7 @@ class Batch:
         # The first task is sent even if it is empty, so that a bad model is always reported.
         chunks = chain([list(islice(items, size))], iter(lambda: list(islice(items, size)), []))
         with cluster_pool(self.scheduler) if self.scheduler else local_pool(self.jobs) as pool:
-            yield from tracked(chain.from_iterable(pool.map(partial(_work, task), chunks)))
+            yield from chain.from_iterable(pool.map(partial(_work, replace(task)), chunks))
 
     def _join(self, records: Iterator[str], stream: TextIO) -> None:
         if self.format in _DOCUMENTS:
@@ -145,6 +164,11 @@ class _Task:
     options: Options
     format: str
     for_terminal: bool
+    tokenized: bool
+
+    @cached_property
+    def parser(self) -> Parser:
+        return self.load()
 
     def load(self) -> Parser:
         with no_collection():
@@ -157,17 +181,16 @@ class _Task:
             raise InputError("not the model that the run began with; start again", self.paths[0])
         return parser
 
-    def records(self, parser: Parser, items: Iterable[Item]) -> Iterator[str]:
-        sentences = (
-            item
-            if isinstance(item, Sentence)
-            else Sentence(item[0], tuple(parser.tokenize(item[1])))
-            for item in items
-        )
-        for result in each_on_its_own(parser, sentences, self.options):
+    def records(self, parser: Parser, items: Iterable[Item]) -> Iterator[Record]:
+        tokenizer = self.tokenizer(parser)
+        sentences = (tokenized(item, tokenizer) for item in items)
+        for result in with_text(partial(each_on_its_own, parser, options=self.options), sentences):
             buffer = _Terminal() if self.for_terminal else io.StringIO()
             formats.write([result], buffer, self.format)
-            yield buffer.getvalue()
+            yield buffer.getvalue(), formats.failure(result)
+
+    def tokenizer(self, parser: Parser) -> Tokenizer:
+        return GivenWords(str.split) if self.tokenized else tokenizer_of(parser)
 
 
 class _Terminal(io.StringIO):
@@ -181,7 +204,7 @@ _turn = threading.Lock()
 _load_once = lru_cache(maxsize=1)(_Task.load)
 
 
-def _work(task: _Task, items: list[Item]) -> list[str]:
+def _work(task: _Task, items: list[Item]) -> list[Record]:
     # A Dask worker may have several threads, and they share the one parser.
     with _turn:
         return list(task.records(_load_once(task), items))
@@ -213,13 +236,38 @@ def _alone(parser: Parser, sentence: Sentence, options: Options) -> Result:
         return next(parser.parse([sentence], options))
     except Exception as error:
         cause = f"the parser failed: {type(error).__name__}: {error}"
-        notice(f"sentence {sentence.id}: {cause}")
         return Result(sentence.id, sentence.words, exact=False, error=cause)
 
 
-def _items(sentences: Iterable[str | Sentence]) -> Iterator[Item]:
-    for number, sentence in enumerate(sentences, 1):
-        yield (str(number), sentence) if isinstance(sentence, str) else sentence
+def tokenizer_of(parser: Parser) -> Tokenizer:
+    return getattr(parser, "tokenizer", None) or GivenWords(parser.tokenize)
+
+
+def with_text(
+    parse: Callable[[Iterable[Sentence]], Iterator[Result]], sentences: Iterable[Sentence]
+) -> Iterator[Result]:
+    """Parse, and give each result the text of its sentence."""
+    waiting: deque[Sentence] = deque()
+    for result in parse(_noting(sentences, waiting.append)):
+        sentence = waiting.popleft()
+        surface = sentence.surface
+        # A grammar may join or cut the words that it is given.
+        if surface and result.words != sentence.words:
+            surface = located(result.words, surface)
+        yield result.with_surface(surface)
+
+
+def _hinting(items: Iterator[Item]) -> Iterator[Item]:
+    for item in items:
+        yield item
+        if not isinstance(item, Sentence) and _holds_several(item[1].text):
+            notice(f"sentence {item[0]} looks like several; --split finds those of running text")
+            break
+    yield from items
+
+
+def _holds_several(text: str) -> bool:
+    return bool(_INNER_END.search(text)) and len(list(islice(Tokenizer().split([text]), 2))) > 1
 
 
 def _noting(items: Iterable[T], note: Callable[[T], None]) -> Iterator[T]:
@@ -247,11 +295,3 @@ def _files_of(model: Path) -> list[Path]:
     from lfgdop.rules.config import Config
 
     return [model, *dict.fromkeys(section.place.path for section in Config.read(model).sections)]
-
-
-def sentences_in(path: StrPath) -> Iterator[str | Sentence]:
-    """A file's lines that are not blank, still untokenised, or a CoNLL-U file's tokens."""
-    is_text = formats.format_of(path) != "conllu"
-    return (
-        each.words[0] if is_text else each for each in read_sentences(path, lambda line: [line])
-    )

@@ -109,11 +109,10 @@ def count(bag: str, fragment: str, tree_only: bool, out: str | None, format: str
 def add(bag: str, corpus: tuple[str, ...], trees: tuple[str, ...], if_known: str) -> None:
     """Add annotated sentences. The counts become those of a rebuild."""
     from lfgdop import formats
-    from lfgdop.commands.build import contractions_of
     from lfgdop.dop.bag import Bag
 
     opened = Bag(bag)
-    added = opened.add(formats.read_corpus(corpus, trees), if_known, contractions_of(corpus))
+    added = opened.add(formats.read_corpus(corpus, trees), if_known)
     notice(f"{bag}: added {len(added):,}, and now has {opened.stats()['sentences']:,} sentences")
 
 

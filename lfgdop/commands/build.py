@@ -8,13 +8,6 @@ from lfgdop.progress import notice
 from lfgdop.runtime import no_collection, own_process
 
 
-def contractions_of(corpus: tuple[str, ...]) -> dict[str, list[str]]:
-    from lfgdop.formats import files_in, format_of
-    from lfgdop.formats.sentences import contractions_in
-
-    return contractions_in(p for p in files_in(corpus) if format_of(p) == "conllu" and p.is_file())
-
-
 @click.command("build")
 @click.argument("corpus", nargs=-1, required=True, type=click.Path(allow_dash=True))
 @click.option(
@@ -49,5 +42,5 @@ def command(
     guard(out, [*corpus, *trees])
     require_replaceable(out)
     with no_collection():
-        bag = build_bag(formats.read_corpus(corpus, trees), out, settings, contractions_of(corpus))
+        bag = build_bag(formats.read_corpus(corpus, trees), out, settings)
     notice(f"{out}: {bag.stats()['sentences']:,} sentences")

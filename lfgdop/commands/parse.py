@@ -1,8 +1,9 @@
+import os
 from typing import Any
 
 import click
 
-from lfgdop.analysis import Options, Sentence
+from lfgdop.analysis import Options
 from lfgdop.commands._options import (
     format_option,
     guard,
@@ -30,8 +31,9 @@ from lfgdop.runtime import own_process
     "--input",
     "source",
     type=click.Path(dir_okay=False, allow_dash=True),
-    help="A sentence a line, or the tokens of a .conllu file. - is standard input.",
+    help="A sentence a line, or the words of a corpus file. - is standard input.",
 )
+@click.option("--split", is_flag=True, help="Find the sentences in running text.")
 @click.option("--tokenized", is_flag=True, help="Split on white space only.")
 @n_best_option("1")
 @click.option("--exact", is_flag=True, help="Turn off all pruning.")
@@ -50,6 +52,7 @@ def command(
     model: str,
     sentences: tuple[str, ...],
     source: str | None,
+    split: bool,
     tokenized: bool,
     rank_with: str | None,
     jobs: int,
@@ -63,19 +66,21 @@ def command(
     If a run with -o is killed, the same command goes on from where it stopped.
     """
     own_process()
-    from lfgdop.batch import Batch, sentences_in
+    from lfgdop.batch import Batch
+    from lfgdop.formats.sentences import lines_or_sentences
+    from lfgdop.progress import notice
 
     if bool(sentences) == (source is not None):
         raise UsageError("give either sentences in quotes or -i FILE (-i - reads standard input)")
     if any("\udc80" <= letter <= "\udcff" for letter in "".join(sentences)):
         raise InputError("a sentence is not UTF-8 text")
     format = output_format(out, format)
-    batch = Batch(model, Options(**options), format, rank_with, jobs, scheduler)
-    given = sentences if source is None else sentences_in(source)
-    items = (
-        Sentence(str(number), tuple(each.split())) if tokenized and isinstance(each, str) else each
-        for number, each in enumerate(given, 1)
-    )
+    batch = Batch(model, Options(**options), format, rank_with, jobs, scheduler, split, tokenized)
+    if name := next(filter(os.path.isfile, sentences), None):
+        notice(f"{name} is parsed as a sentence; to parse what the file holds, say -i {name}")
+    # Each argument is a paragraph of its own.
+    typed = [*"\n\n".join(sentences).splitlines()] if split else sentences
+    items = typed if source is None else lines_or_sentences(source)
     if out and is_file_name(out):
         guard(out, [model, source, rank_with], format)
         batch.save(items, out)

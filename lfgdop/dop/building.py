@@ -14,6 +14,7 @@ from lfgdop.dop.store import Meta
 from lfgdop.files import StrPath
 from lfgdop.lfg import Representation, governable_functions
 from lfgdop.progress import track
+from lfgdop.text.model import TextModel
 
 if TYPE_CHECKING:
     from lfgdop.dop.packed.tagger import Tagger
@@ -59,6 +60,10 @@ def _count(
     database: Connection, new: Sequence[Representation], old: Meta, tagger: Tagger | None
 ) -> None:
     tables.add_sentences(database, new)
+    text = store.read_compiled(database, "text", TextModel).extended(new) if old.sentences else None
+    if not text or text.is_outgrown:
+        text = TextModel.learn(store.read_sentences(database) if text else new, old.contractions)
+    store.write_compiled(database, "text", text)
     words = old.words + sum(len(each.words) for each in new)
     meta = replace(old, sentences=old.sentences + len(new), words=words)
     if meta.settings.packed:

@@ -2,20 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import Protocol
 
 from lfgdop.analysis import DEFAULTS, Options, Parser, Result, Sentence
 from lfgdop.dop.ignoring import without
 from lfgdop.dop.opening import listed_model, packed_model, up_to_date
-from lfgdop.dop.store import Meta
+from lfgdop.dop.store import Meta, read_compiled
 from lfgdop.errors import InputError, LimitError
 from lfgdop.files import StrPath
 from lfgdop.limits import MAX_WORDS
 from lfgdop.runtime import no_collection, one_blas_thread
 from lfgdop.text import Tokenizer
+from lfgdop.text.model import TextModel
 
 
 class Model(Protocol):
@@ -29,27 +29,23 @@ class Model(Protocol):
 class BagParser:
     """A bag as it was when it was opened."""
 
-    def __init__(self, model: Model, meta: Meta, vocabulary: Callable[[], Iterable[str]]) -> None:
-        self.model, self.settings = model, meta.settings
-        self._vocabulary, self._contractions = vocabulary, meta.contractions
+    def __init__(self, model: Model, meta: Meta, text: TextModel) -> None:
+        self.model, self.settings, self.text = model, meta.settings, text
 
     @classmethod
     def open(cls, path: StrPath) -> BagParser:
         with up_to_date(path) as (database, meta), no_collection():
+            text = read_compiled(database, "text", TextModel)
             if meta.settings.packed:
-                packed = packed_model(database, meta, path)
-                return cls(packed, meta, lambda: packed.engine.lexicon.vocabulary)
-            listed = listed_model(database, meta)
-            return cls(
-                listed, meta, lambda: {word for each in listed.corpus for word in each.words}
-            )
+                return cls(packed_model(database, meta, path), meta, text)
+            return cls(listed_model(database, meta), meta, text)
 
-    @cached_property
-    def _tokenizer(self) -> Tokenizer:
-        return Tokenizer(self._vocabulary(), self._contractions)
+    @property
+    def tokenizer(self) -> Tokenizer:
+        return self.text.tokenizer
 
     def tokenize(self, text: str) -> Sequence[str]:
-        return self._tokenizer(text)
+        return self.tokenizer(text)
 
     def parse(self, sentences: Iterable[Sentence], options: Options = DEFAULTS) -> Iterator[Result]:
         for sentence in sentences:
@@ -60,7 +56,12 @@ class BagParser:
                     raise LimitError(f"{len(sentence.words)} words, and the limit is {MAX_WORDS}")
                 with one_blas_thread():
                     result = self.model.parse(sentence, options)
-                yield result
+                analyses = [
+                    replace(a, representation=self.text.with_morphology(a.representation))
+                    for a in result.analyses
+                    if a.representation
+                ]
+                yield replace(result, analyses=tuple(analyses))
             except LimitError as error:
                 yield Result(sentence.id, sentence.words, exact=False, error=str(error))
 
@@ -94,6 +95,10 @@ class Ranked:
 
     parser: Parser
     bag: BagParser
+
+    @property
+    def tokenizer(self) -> Tokenizer | None:
+        return getattr(self.parser, "tokenizer", None)
 
     def tokenize(self, text: str) -> Sequence[str]:
         return self.parser.tokenize(text)

@@ -102,7 +102,8 @@ class ListedCatalogue:
         from lfgdop.formats.lfgbank import parse_fragment
 
         forms = self.database.execute(
-            "SELECT form FROM fragments WHERE count >= ? AND category = ifnull(?, category) "
+            "SELECT CAST(form AS TEXT) FROM fragments WHERE count >= ? "
+            "AND category = ifnull(?, category) "
             "AND depth = ifnull(?, depth) ORDER BY count DESC, depth, form",
             [query.min_count, query.category, query.depth],
         )

@@ -23,7 +23,7 @@ from lfgdop.lfg import Representation
 
 FORMAT_VERSION = 1
 """Of the ``meta`` and ``sentences`` tables, from which all else can be made again."""
-CACHE_VERSION = 2
+CACHE_VERSION = 3
 """Of all else. Raise it whenever what is compiled or counted changes."""
 APPLICATION_ID = b"LFGD"
 T = TypeVar("T")

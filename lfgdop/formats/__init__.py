@@ -238,11 +238,18 @@ def failure(result: Result) -> str | None:
     return f"sentence {result.id}: {reason}"
 
 
-def write(results: Iterable[Result], stream: TextIO, format: str, preds_only: bool = False) -> None:
+def write(
+    results: Iterable[Result | Representation] | Result | Representation,
+    stream: TextIO,
+    format: str,
+    preds_only: bool = False,
+) -> None:
     """Write results in a format of `FORMATS`. ``preds_only`` hides atomic features in a view."""
     if format not in FORMATS:
         raise UsageError(f"no format is called {format}; choose from {', '.join(FORMATS)}")
     entry = FORMATS[format]
+    several = [results] if isinstance(results, Result | Representation) else results
+    results = (Result.of(each) if isinstance(each, Representation) else each for each in several)
     if entry.is_view:
         entry.load().write(results, stream, preds_only=preds_only)
     elif preds_only:

@@ -1,27 +1,27 @@
 """CoNLL-U, the format of Universal Dependencies, alone or paired with bracketed trees."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import replace
-from itertools import chain
-from pathlib import Path
-from typing import NamedTuple, TextIO
+from typing import NamedTuple
 
 from lfgdop.analysis import Result, Sentence
-from lfgdop.annotate import Token, Unconvertible, from_dependencies, tokens_of
+from lfgdop.annotate import Token, Unconvertible, convert
 from lfgdop.annotate.tokens import Circle
 from lfgdop.annotate.trees import EMPTY, without_empty
 from lfgdop.errors import InputError
-from lfgdop.files import StrPath, numbered_lines
+from lfgdop.files import StrPath, numbered_lines, plain_name
+from lfgdop.formats.conllu_writer import write as write
 from lfgdop.formats.ptb import read_trees, unescape
 from lfgdop.lfg import Dependency, Morphology, Node, Surface
+from lfgdop.progress import notice
 from lfgdop.text import normalize, word_offsets
 
 _NO_WORD = re.compile(r"[0-9]{1,9}[-.][0-9]{1,9}")
 _SENT_ID = re.compile(r"#\s*sent_id\s*=\s*(.*\S)")
 _TEXT = re.compile(r"#\s*text\s*=\s*(.*\S)")
 _NEW_PARAGRAPH = re.compile(r"#\s*new(par|doc)(\s|$)")
-_COLUMNS = {"lemma": 2, "upos": 3, "xpos": 4, "deprel": 7}
+_COLUMNS = {"lemma": 2, "upos": 3, "xpos": 4, "feats": 5, "deprel": 7}
 
 
 class _Block(NamedTuple):
@@ -40,6 +40,7 @@ class _Block(NamedTuple):
 def read(path: StrPath, trees: StrPath | None = None) -> Iterator[Result]:
     """Each sentence as a representation, whose c-structure comes from ``trees`` if given."""
     paired = read_trees(trees) if trees is not None else None
+    moves: list[int] = []
     for block in _blocks(path):
         tokens = _tokens(block, path)
         words = tuple([row[1] for row in block.rows])
@@ -58,7 +59,8 @@ def read(path: StrPath, trees: StrPath | None = None) -> Iterator[Result]:
         try:
             if not tokens:
                 raise Unconvertible("the sentence has no dependencies")
-            converted = from_dependencies(tokens, tree, block.id)
+            converted, moved = convert(tokens, tree, block.id)
+            moves += [moved] * bool(tree and moved)
             yield Result.of(replace(converted, morphology=block.morphology, surface=block.surface))
         except Circle as error:
             raise InputError(str(error), path, block.lines[error.word]) from None
@@ -67,10 +69,13 @@ def read(path: StrPath, trees: StrPath | None = None) -> Iterator[Result]:
             yield replace(failed, surface=block.surface, morphology=block.morphology)
     for line, _ in paired or ():
         raise InputError(f"{path} has no sentence left for this tree", trees, line)
+    if moves:
+        amount = f"{sum(moves):,} phrases in {len(moves):,} sentences"
+        notice(f"{trees}: {amount} were moved to agree with the dependencies")
 
 
 def read_sentences(path: StrPath) -> Iterator[Sentence]:
-    """The words of each sentence, with lemma, upos, xpos, deprel and each MISC key as columns."""
+    """The words of each sentence, with lemma, upos, xpos, feats, deprel and each key of MISC."""
     for block in _blocks(path):
         columns = {name: tuple([row[n] for row in block.rows]) for name, n in _COLUMNS.items()}
         misc = [dict(p.split("=", 1) for p in row[9].split("|") if "=" in p) for row in block.rows]
@@ -91,7 +96,7 @@ def _blocks(path: StrPath) -> Iterator[_Block]:
     ranges: list[tuple[int, int, list[str]]] = []
     rows: list[list[str]] = []
     lines: list[int] = []
-    for number, line in chain(numbered_lines(path), [(0, "")]):
+    for number, line in _separated(path):
         row = line.rstrip(" \t").split("\t")
         if len(row) == 9 and line.endswith("\t"):
             row.append("_")
@@ -109,7 +114,7 @@ def _blocks(path: StrPath) -> Iterator[_Block]:
             if rows:
                 count += 1
                 surface = _surface(rows, ranges, text, opens, path)
-                yield _Block(name or f"{Path(path).stem}-{count}", rows, lines, surface)
+                yield _Block(name or f"{plain_name(path).stem}-{count}", rows, lines, surface)
                 name, text, opens, rows, lines, ranges = "", "", False, [], [], []
         elif len(row) != 10:
             raise InputError(
@@ -118,13 +123,23 @@ def _blocks(path: StrPath) -> Iterator[_Block]:
         elif not row[1]:
             raise InputError("the FORM column is empty", path, number)
         elif not _NO_WORD.fullmatch(row[0]):
-            hint = "; is a blank line missing?" if row[0] == "1" else ""
-            raise InputError(f"expected word {len(rows) + 1}, found '{row[0]}'{hint}", path, number)
+            raise InputError(f"expected word {len(rows) + 1}, found '{row[0]}'", path, number)
         elif "-" in row[0]:
             first, last = map(int, row[0].split("-"))
             if not last > first == len(rows) + 1 or (ranges and first <= ranges[-1][0]):
                 raise InputError(f"the range {row[0]} must be of the words after it", path, number)
             ranges.append((last, number, row))
+
+
+def _separated(path: StrPath) -> Iterator[tuple[int, str]]:
+    """The lines, with the blank one that a file's last sentence often lacks, even after ``cat``."""
+    after_word = False
+    for number, line in numbered_lines(path):
+        if after_word and line.startswith(("1\t", "1-", "# sent_id", "# text", "# new")):
+            yield number, ""
+        after_word = line[:1].isdigit() and not line.startswith(("1-", "0."))
+        yield number, line
+    yield 0, ""
 
 
 def _surface(
@@ -192,20 +207,3 @@ def _matching(tree: Node, words: tuple[str, ...]) -> Node:
     if len(found) != len(words):
         raise InputError(f"the tree has {len(found)} words, but there are {len(words)}")
     return without_empty(tree) or tree
-
-
-def write(results: Iterable[Result], stream: TextIO) -> None:
-    """The dependencies of each sentence's first analysis. With none, HEAD and DEPREL are blank."""
-    for result in results:
-        representation = result.analyses[0].representation if result.analyses else None
-        stream.write(f"# sent_id = {_cell(result.id)}\n# text = {_cell(' '.join(result.words))}\n")
-        if result.error:
-            stream.write(f"# error = {_cell(result.error)}\n")
-        rows: Sequence[Sequence[object]] = [[word, *"_" * 7] for word in result.words]
-        for number, row in enumerate(tokens_of(representation) if representation else rows, 1):
-            stream.write("\t".join([str(number), *(_cell(str(cell)) for cell in row), "_\n"]))
-        stream.write("\n")
-
-
-def _cell(text: str) -> str:
-    return " ".join(text.split()) or "_"

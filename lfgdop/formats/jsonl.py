@@ -5,12 +5,11 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import chain
-from pathlib import Path
 from typing import Any, TextIO
 
 from lfgdop.analysis import Analysis, Derivation, FragmentUse, Result
 from lfgdop.errors import InputError
-from lfgdop.files import StrPath, numbered_lines
+from lfgdop.files import StrPath, numbered_lines, plain_name
 from lfgdop.lfg import (
     Credit,
     Dependency,
@@ -32,8 +31,10 @@ _STRUCTURE = {"cstructure", "fstructure", "credits", "dependencies", "morphology
 _SURFACE = {"text", "start", "offsets", "multiwords", "new_paragraph"}
 _ANALYSIS = _STRUCTURE | {"probability", "relaxed", "selected", "meaning", "best_derivations"}
 _FORM = {"lemma", "word", "args", "nonthematic"}
-_RESULT = {"id", "words", "exact", "analyses", "explanation", "error"}
+_RESULT = {"id", "words", "exact", "analyses", "explanation", "error", "failures"}
 _KINDS = {str: "a string", int: "an integer", list: "a list", dict: "an object", bool: "a boolean"}
+_GAP = re.compile(r"\s*"), re.compile(r"[\s,]*")
+"""Between values, outside an array and inside one."""
 _SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
 
 
@@ -67,6 +68,8 @@ def result_to_record(result: Result) -> Record:
             exact=result.exact,
             analyses=[_analysis_record(a, result.words) for a in result.analyses],
         )
+    if result.failures:
+        record["failures"] = [_analysis_record(a, result.words) for a in result.failures]
     if result.explanation:
         record["explanation"] = list(result.explanation)
     if result.error is not None:
@@ -160,29 +163,60 @@ def _value_record(value: Any) -> Any:
 
 def read(path: StrPath) -> Iterator[Result]:
     """The records of a file. One with no id is named after the file and its place there."""
-    lines = ((number, line) for number, line in numbered_lines(path) if line.strip())
-    for place, (number, line) in enumerate(lines, 1):
+    for place, (number, record) in enumerate(_records(path), 1):
         try:
-            yield result_from_record({"id": f"{Path(path).stem}-{place}"} | _decode(line))
+            named = {"id": f"{plain_name(path).stem}-{place}"}
+            yield result_from_record(named | _typed(record, dict, "a record"))
         except InputError as error:
             raise InputError(error.cause, path, number) from None
 
 
-def _decode(line: str) -> Record:
+def _records(path: StrPath) -> Iterator[tuple[int, Any]]:
+    """Each value with its first line. Values may span lines, share one, or be in an array."""
+    lines = numbered_lines(path)
+    for number, text in lines:
+        place, in_array = 0, False
+        while True:
+            gap = _GAP[in_array].match(text, place)
+            assert gap
+            number, place = number + gap[0].count("\n"), gap.end()
+            if place == len(text) and not in_array:
+                break
+            if text[place : place + 1] == "[]"[in_array]:
+                place, in_array = place + 1, not in_array
+                continue
+            try:
+                record, end = _decode(text, place)
+            except json.JSONDecodeError as error:
+                # JSON that is laid out over lines is read whole.
+                if error.pos == len(text) and (rest := [line for _, line in lines]):
+                    text = "\n".join([text, *rest])
+                    continue
+                number += text.count("\n", place, min(error.pos, len(text.rstrip())))
+                cause = f"{error.msg[0].lower()}{error.msg[1:].removesuffix(' at')}"
+                raise InputError(
+                    f"not JSON: {cause} at column {error.colno}", path, number
+                ) from None
+            except InputError as error:
+                raise InputError(error.cause, path, number) from None
+            yield number, record
+            number, place = number + text.count("\n", place, end), end
+
+
+def _decode(text: str, start: int) -> tuple[Any, int]:
     try:
-        record = json.loads(line, object_pairs_hook=_object)
-        if _SURROGATE.search(line):
+        record, end = json.JSONDecoder(object_pairs_hook=_object).raw_decode(text, start)
+        if _SURROGATE.search(text, start, end):
             json.dumps(record, ensure_ascii=False).encode()
-    except json.JSONDecodeError as error:
-        cause = f"{error.msg[0].lower()}{error.msg[1:].removesuffix(' at')} at column {error.colno}"
-        raise InputError(f"not one whole JSON record on a line: {cause}") from None
+    except json.JSONDecodeError:
+        raise
     except UnicodeEncodeError:
         raise InputError("a \\u escape is half of a surrogate pair") from None
     except RecursionError:
         raise InputError(f"nested more than {MAX_NESTING} levels deep") from None
     except ValueError:
         raise InputError("a number is too long") from None
-    return _typed(record, dict, "a record")
+    return record, end
 
 
 def _object(pairs: list[tuple[str, Any]]) -> Record:
@@ -266,6 +300,10 @@ def result_from_record(record: Record) -> Result:
         exact=_optional(record, "exact", bool),
         explanation=_strings(record, "explanation"),
         error=_optional(record, "error", str),
+        failures=tuple(
+            _analysis(entry, {"id": result.id, "words": list(result.words)})
+            for entry in _optional(record, "failures", list) or ()
+        ),
         details={k: v for k, v in record.items() if k not in _RESULT and k not in read},
     )
 

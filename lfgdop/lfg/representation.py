@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from importlib import import_module
 from typing import NamedTuple
 
 PRED = "PRED"
@@ -141,6 +142,9 @@ class Representation:
     morphology: tuple[Morphology, ...] = ()
     surface: Surface | None = None
 
+    def __str__(self) -> str:
+        return as_text(self)
+
     @property
     def root(self) -> int:
         return self.cstructure.f if self.cstructure else 0
@@ -151,6 +155,11 @@ class Representation:
         if self.cstructure and len(self.cstructure.leaves()) != len(self.words):
             return "a node has neither a word nor daughters"
         return None
+
+
+def as_text(shown: object) -> str:
+    """What ``lfgdop show`` prints. The views are a later layer, and are loaded by name."""
+    return import_module("lfgdop.api").as_text(shown)
 
 
 def make_set(members: Iterable[str | int]) -> tuple[str | int, ...]:

@@ -37,10 +37,10 @@ class GrammarParser:
 
     def __init__(self, grammar: Grammar) -> None:
         self.grammar = grammar
-        self._tokenizer = Tokenizer(grammar.lexicon.entries)
+        self.tokenizer = Tokenizer(grammar.lexicon.entries)
 
     def tokenize(self, text: str) -> Sequence[str]:
-        return self._tokenizer(text)
+        return self.tokenizer(text)
 
     def parse(self, sentences: Iterable[Sentence], options: Options = DEFAULTS) -> Iterator[Result]:
         for sentence in sentences:

@@ -22,7 +22,8 @@ def test_importing_and_asking_for_help_load_nothing_heavy():
 def test_parse_takes_a_path_a_bag_or_a_parser(toy_bag):
     one = api.parse(toy_bag, "Lee saw Kim")
     assert one.analyses
-    assert api.parse(api.Bag(toy_bag), api.Sentence("1", ("Lee", "saw", "Kim"))) == one
+    given = api.Sentence("1", ("Lee", "saw", "Kim"), surface=one.surface)
+    assert api.parse(api.Bag(toy_bag), given) == one
     assert next(api.parse(api.load(toy_bag), ["Lee saw Kim"])) == one
 
 

@@ -15,6 +15,7 @@ from lfgdop.api import parse
 from lfgdop.batch import Batch, each_on_its_own
 from lfgdop.dop.bag import Bag
 from lfgdop.errors import LfgDopError
+from lfgdop.formats.sentences import lines_or_sentences
 from lfgdop.journal import journal_path
 from lfgdop.pools import AHEAD, local_pool
 
@@ -38,9 +39,9 @@ def interrupted(batch, sentences, out):
     assert not out.exists()
 
 
-@pytest.fixture(scope="module")
-def expected(toy_bag):
-    return output_of(Batch(toy_bag), SENTENCES)
+@pytest.fixture
+def expected(toy_bag, text):
+    return output_of(Batch(toy_bag), lines_or_sentences(text))
 
 
 @pytest.fixture
@@ -163,9 +164,7 @@ def test_ctrl_c_ends_all_processes_quietly(spawn, toy_bag, text):
     assert (parser.communicate()[1], parser.returncode) == ("", 130)
 
 
-def test_a_cluster_that_loses_a_worker_writes_the_same(
-    spawn, toy_bag, expected, tmp_path, monkeypatch
-):
+def test_a_cluster_that_loses_a_worker_writes_the_same(spawn, toy_bag, tmp_path, monkeypatch):
     monkeypatch.setattr("lfgdop.batch.CHUNK", 1)
     distributed = pytest.importorskip("distributed")
     local = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "protocol": "tcp"}
@@ -186,5 +185,5 @@ def test_a_cluster_that_loses_a_worker_writes_the_same(
             yield from SENTENCES[40:]
 
         written = output_of(Batch(toy_bag, scheduler=address), sentences())
-    assert written == expected
+    assert written == output_of(Batch(toy_bag), SENTENCES)
     assert workers[0].wait() == -signal.SIGKILL

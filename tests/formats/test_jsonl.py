@@ -48,7 +48,7 @@ def test_every_field_of_a_result_comes_back():
         ('"fstructure"', '"fstructures"', '"fstructure" is missing'),
         ('"word": 0', '"word": 0, "arg": ["SUBJ"]', 'no field "arg"'),
         ('"sg"', "[" * 100_000, "nested more than"),
-        ("}]}", "}]", "not one whole JSON record"),
+        ("}]}", "}]", "not JSON"),
     ],
     ids=lambda value: value[:20],
 )

@@ -26,7 +26,7 @@ from lfgdop.files import StrPath
 from lfgdop.formats.meanings import split_words
 from lfgdop.lfg import Representation, identity
 from lfgdop.limits import MAX_BEAM, MAX_WORDS
-from lfgdop.text import Tokenizer
+from lfgdop.text import GivenWords, Tokenizer
 
 _READ_AHEAD = 512
 _SCORING_WORDS = 2048
@@ -75,11 +75,12 @@ class NeuralParser:
         return cls(network.to(device), notation, pretrained and pretrained.to(device), vocabulary)
 
     @cached_property
-    def _tokenizer(self) -> Tokenizer:
-        return Tokenizer(self.vocabulary)
+    def tokenizer(self) -> Tokenizer:
+        is_syntax = self.notation.name == FSTRUCTURE
+        return Tokenizer(self.vocabulary) if is_syntax else GivenWords(split_words)
 
     def tokenize(self, text: str) -> Sequence[str]:
-        return self._tokenizer(text) if self.notation.name == FSTRUCTURE else split_words(text)
+        return self.tokenizer(text)
 
     def parse(self, sentences: Iterable[Sentence], options: Options = DEFAULTS) -> Iterator[Result]:
         """The n best graphs that a beam search finds. A probability is not renormalised."""

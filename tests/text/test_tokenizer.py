@@ -1,10 +1,13 @@
+import re
 import unicodedata
+from itertools import islice, repeat
 from random import Random
 
 import pytest
 
 from lfgdop.errors import InputError
-from lfgdop.formats.sentences import contractions_in, read_sentences
+from lfgdop.formats.sentences import read_sentences
+from lfgdop.limits import MAX_WORDS
 from lfgdop.text import Tokenizer, normalize
 
 FILLER = [f"word{number}" for number in range(1000)]
@@ -16,7 +19,7 @@ TREEBANK = Tokenizer([*WORDS.split(), *FILLER])
     ("text", "tokens"),
     [
         ("It's Kim's, isn't it?", "It 's Kim 's , is n't it ?"),
-        ("We can’t’ve, “cannot”.", "We ca n't 've , \" can not \" ."),
+        ("We can’t’ve, “cannot”.", "We ca n’t ’ve , “ can not ” ."),
         ("'Mr. Li' said no.", "' Mr. Li ' said no ."),
         ("(see https://example.org/a_(b)?q=1).", "( see https://example.org/a_(b)?q=1 ) ."),
         (
@@ -25,7 +28,12 @@ TREEBANK = Tokenizer([*WORDS.split(), *FILLER])
         ),
         ("a well-fed non-smoker :)", "a well - fed non-smoker :)"),
         ("$1,200.50 at 9:30... in the U.S.", "$ 1,200.50 at 9:30 ... in the U.S."),
-        ("\ufeffcafe\u0301\u00a0-LRB-", "café ("),
+        ("\ufeffcafe\u0301\u00a0-LRB-", "cafe\u0301 -LRB-"),
+        ("Sam doesn't smile.", "Sam does n't smile ."),
+        ("won👍🏽🇫🇷 👨\u200d👩\u200d👧!", "won 👍🏽 🇫🇷 👨\u200d👩\u200d👧 !"),
+        ("chased\u200bthe co\u00adop\u200e.", "chased the co\u00adop ."),
+        ("``Tell 'em .75,'' Sgt. Ray said.", "`` Tell 'em .75 , '' Sgt. Ray said ."),
+        ("at example.org/my-guide, in the '90s", "at example.org/my-guide , in the '90s"),
         ("नमस्ते, दुनिया।", "नमस्ते , दुनिया ।"),
     ],
 )
@@ -36,10 +44,10 @@ def test_text_is_split_like_a_treebank(text, tokens):
 @pytest.mark.parametrize(
     ("vocabulary", "text", "tokens"),
     [
-        (["don't", "do"], "Don’t won't.", ["Don't", "won't", "."]),
+        (["don't", "do"], "Don’t won't.", ["Don’t", "won't", "."]),
         (["let's", "let", "'s"], "let's see Kim's", ["let's", "see", "Kim", "'s"]),
         (["-", "xam-xam"], "a well-fed cat", ["a", "well-fed", "cat"]),
-        (["l'", "qu'"], "L’eau qu'il boit", ["L'", "eau", "qu'", "il", "boit"]),
+        (["l'", "qu'"], "L’eau qu'il boit", ["L’", "eau", "qu'", "il", "boit"]),
         (["i dag", "i dag tidlig", "i"], "I dag, i natt", ["I dag", ",", "i", "natt"]),
         (["bil+", "+veien"], "Bilveien.", ["Bil+", "+veien", "."]),
     ],
@@ -48,11 +56,37 @@ def test_the_vocabulary_decides(vocabulary, text, tokens):
     assert Tokenizer(vocabulary)(text) == tokens
 
 
-def test_contractions_are_learnt_from_conllu(tmp_path):
-    path = tmp_path / "a.conllu"
-    rows = ["1-2 du", "1 de", "2 le", "3-4 des", "3 de", "4 les", "5 des", "6 des"]
-    path.write_text("".join(row.replace(" ", "\t") + "\t_" * 8 + "\n" for row in rows))
-    assert Tokenizer([], contractions_in([path]))("Du pain des") == ["De", "le", "pain", "des"]
+@pytest.mark.parametrize(
+    "marked",
+    [
+        "Dr. Lee left at 5 p.m. on Friday. |She was\ntired! |Was Kim tired too?",
+        "“The answer is no.” |He left (or did he?). |J. R. Smith stayed in the U.S. |Then he left.",
+        "A heading\n\n|1. Open it. |See Fig. 2, approx. 3 cm... and stop!? |Great! 😀 |We won.",
+        '"Who?" he asked. |"Sgt. Ray. |She knows." |Yes.',
+        "i left. |she came. |ok",
+        "« Non. » |Il part.\r\n \r\n|Elle reste",
+        "他来了。|“你\n好吗？”|我很好。",
+        "वह आया। |वह गई।",
+    ],
+)
+def test_running_text_has_the_same_sentences_however_it_arrives(marked):
+    text = marked.replace("|", "")
+    whole = list(TREEBANK.split(text.splitlines(keepends=True)))
+    assert [surface.text for _, surface in whole] == [each.strip() for each in marked.split("|")]
+    for words, surface in whole:
+        assert words == tuple(text[left:right] for left, right in surface.offsets)
+    wrapped = TREEBANK.split(re.sub(r"(?<=\S) ", "\n", text).splitlines(keepends=True))
+    assert [each.offsets for _, each in wrapped] == [each.offsets for _, each in whole]
+
+
+def test_sentences_come_before_the_text_ends():
+    first = list(islice(TREEBANK.split(repeat("It is. It was.\n")), 3))
+    assert [surface.start for _, surface in first] == [0, 7, 15]
+
+
+def test_text_with_no_full_stop_is_cut_into_sentences_that_can_be_parsed():
+    sizes = [len(words) for words, _ in TREEBANK.split(["on and on\n"] * 300)]
+    assert sum(sizes) == 900 and 200 < max(sizes) <= MAX_WORDS
 
 
 def test_normalize():
@@ -67,7 +101,7 @@ def test_no_letter_is_lost_and_no_token_is_empty():
         text = "".join(random.choices(pieces, k=random.randint(0, 9)))
         tokens = TREEBANK(text)
         assert all(tokens)
-        assert "".join(tokens) == "".join(map(normalize, text.split()))
+        assert "".join(tokens) == "".join(text.split())
 
 
 def test_a_file_of_sentences(tmp_path):

@@ -6,7 +6,8 @@ from typing import NamedTuple
 from lfgdop.annotate.clauses import Chain, complete
 from lfgdop.annotate.cstructure import cstructure
 from lfgdop.annotate.functions import Skeleton
-from lfgdop.annotate.tokens import Token, arcs_of, check_length
+from lfgdop.annotate.revision import revised
+from lfgdop.annotate.tokens import Token, check_length
 from lfgdop.annotate.trees import Shape
 from lfgdop.lfg import Dependency, Node, Representation
 
@@ -33,8 +34,8 @@ def convert(
 ) -> Conversion:
     """`from_dependencies`, with a count of what it changed in the tree."""
     check_length(len(tokens))
-    arcs = arcs_of([token.head - 1 for token in tokens])
-    skeleton = Skeleton(tokens, arcs, Shape(tree) if tree else None)
+    shape = Shape(tree) if tree else None
+    skeleton = Skeleton(revised(tokens, shape), shape)
     complete(skeleton, chains)
     tree, moved = cstructure(skeleton, tree)
     representation = Representation(

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from itertools import count
+from typing import cast
 
 from lfgdop.lfg import MEMBERS, Credit, Unit, Value
 
@@ -23,6 +24,9 @@ class Draft:
         value = self.units[unit].get(attribute)
         return value if type(value) is int else None
 
+    def members(self, unit: int, attribute: str) -> tuple[int, ...]:
+        return cast(tuple[int, ...], self.units[unit].get(attribute, ()))
+
     def bundle(self, unit: int, attribute: str) -> int:
         """The unit under SPEC or TNS-ASP, made if it is not there."""
         found = self.at(unit, attribute)
@@ -37,6 +41,10 @@ class Draft:
             if attributes.setdefault(attribute, value) == value:
                 self.credits.append(Credit(word, unit, attribute))
 
+    def retract(self, unit: int, attribute: str) -> None:
+        del self.units[unit][attribute]
+        self.credits = [credit for credit in self.credits if credit[1:] != (unit, attribute)]
+
     def put(self, unit: int, attribute: str, value: Value) -> str:
         """Give a value to the attribute or, if it has another, to OBJ2, OBJ3 and so on."""
         attributes = self.units[unit]
@@ -46,16 +54,10 @@ class Draft:
         return next(name for name in names if attributes.setdefault(name, value) == value)
 
     def add_member(self, unit: int, attribute: str, member: int) -> None:
-        attributes = self.units[unit]
-        members = attributes.get(attribute)
-        if type(members) is tuple:
-            attributes[attribute] = tuple(sorted({*members, member}))
-        else:
-            attributes[attribute] = (member,)
+        self.units[unit][attribute] = tuple(sorted({*self.members(unit, attribute), member}))
 
     def conjuncts(self, unit: int) -> list[int]:
         """The unit itself or, if it is a set, its members at any depth."""
-        members = self.units[unit].get(MEMBERS)
-        if type(members) is not tuple:
+        if MEMBERS not in self.units[unit]:
             return [unit]
-        return [conjunct for member in members for conjunct in self.conjuncts(int(member))]
+        return [each for member in self.members(unit, MEMBERS) for each in self.conjuncts(member)]

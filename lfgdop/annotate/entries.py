@@ -5,10 +5,12 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from functools import lru_cache
 
-from lfgdop.annotate.tables import table
+from lfgdop.annotate.tables import listed, table
 from lfgdop.annotate.tokens import Token, Unconvertible
 
 Atoms = tuple[tuple[str, str], ...]
+FILLERS = ("TOPIC", "TOPIC-REL", "FOCUS-INT")
+"""The discourse functions. A unit that has one also has a function in the clause, its gap."""
 
 
 class Role(Enum):
@@ -21,6 +23,7 @@ class Role(Enum):
 
 
 CONTENT, CONJUNCT, COPULA, AUXILIARY, MARKER, PUNCTUATION = Role
+_CLOSED = ("AUX", "PRON", "DET")
 _PHRASAL = (CONTENT, CONJUNCT, COPULA)
 _ROLES = {"root": CONTENT, "conj": CONJUNCT, "cop": COPULA, "aux": AUXILIARY, "punct": PUNCTUATION}
 
@@ -29,7 +32,8 @@ _ROLES = {"root": CONTENT, "conj": CONJUNCT, "cop": COPULA, "aux": AUXILIARY, "p
 class Entry:
     """``function`` is a content word's function, or the attribute that takes a marker's form.
 
-    ``atoms`` go in the word's unit, ``tense`` under its TNS-ASP, and ``demands`` in its SUBJ.
+    ``atoms`` go in the word's unit, ``tense`` under its TNS-ASP, ``demands`` in its SUBJ, and
+    a determiner's ``concord`` in the unit of its noun.
     """
 
     role: Role
@@ -40,25 +44,34 @@ class Entry:
     atoms: Atoms = ()
     tense: Atoms = ()
     demands: Atoms = ()
+    concord: Atoms = ()
     verbal: bool = False
-    passive: bool = False
     wh: str = ""
     finite: bool = False
+    nonfinite: bool = False
     imperative: bool = False
     negative: bool = False
 
 
 @lru_cache(maxsize=1 << 16)
-def entry_of(label: str, upos: str, xpos: str, feats: str, form: str, lemma: str) -> Entry:
-    """The entry of a word. Only auxiliaries and copulas need their form and lemma given."""
+def entry_of(label: str, upos: str, tag: str, feats: str, form: str, lemma: str) -> Entry:
+    """The entry of a word. ``tag`` is blank unless the sentence is English, with Penn tags.
+
+    Only the words that the tables list need their form and lemma given.
+    """
     ud = table("ud")
     label = ud["aliases"].get(label.lower(), label.lower())
     relation, _, subtype = label.partition(":")
     role, function = _role(label, relation)
+    words = table("words")
+    if tag and upos == "PRON" and role is not MARKER:
+        feats += "|" + words["pronouns"].get(form, "")
     features = dict(pair.partition("=")[::2] for pair in feats.split("|") if "=" in pair)
     upos = features.get("ExtPos", upos)
     if upos not in ud["classes"]:
         upos = ud["assumed_classes"].get(relation, "NOUN")
+    if tag == "TO" and upos == "PART" and role in (CONTENT, CONJUNCT):
+        upos = "AUX"  # It stands for an elided verb: "I want to".
     if role in (MARKER, PUNCTUATION):
         if relation == "mark" and upos == "PART":
             function = "INF-FORM"
@@ -68,10 +81,22 @@ def entry_of(label: str, upos: str, xpos: str, feats: str, form: str, lemma: str
 
     verbal = upos in ("VERB", "AUX") or role in (COPULA, AUXILIARY)
     atoms = _atoms(features)
-    demands = _demands(atoms, xpos, form) if verbal and "VFORM" not in atoms else {}
+    finite = features.get("VerbForm") == "Fin"
+    demands, concord = {}, {}
+    if verbal and (tag or "VFORM" not in atoms):
+        demands = _taken(atoms, ud["agreement"]["attributes"])
+    if verbal and tag:
+        demands = _english_demands(tag, form, features) if finite else {}
+    elif function == "SPEC DET":
+        concord = _taken(atoms, ud["agreement"]["concord"])
+        if tag and form in words["determiners"]:
+            concord["NUM"] = words["determiners"][form]
+    third_singular = atoms.get("NUM") == "sg" and atoms.get("PERS", "3") == "3"
+    if tag and third_singular and upos != "ADJ" and lemma not in listed("collective"):
+        atoms["AGR"] = "3sg"
     if role is AUXILIARY:
         atoms.pop("VFORM", None)
-        atoms |= {"PASSIVE": "+"} if subtype == "pass" else ud["auxiliaries"].get(lemma, {})
+        atoms |= {"PASSIVE": "+"} if subtype == "pass" else words["auxiliaries"].get(lemma, {})
         if not atoms and features.get("VerbForm") != "Inf":
             atoms["AUX-FORM"] = form
     elif role is COPULA:
@@ -82,6 +107,11 @@ def entry_of(label: str, upos: str, xpos: str, feats: str, form: str, lemma: str
         atoms = ud["classes"][upos] | atoms
         if upos == "DET":
             atoms["DET-TYPE"] = atoms.pop("PRON-TYPE", atoms["DET-TYPE"])
+    if verbal and relation == "nsubj":
+        atoms["NTYPE"] = "verbal"
+    if verbal and role is not AUXILIARY and tag in words["forms"]:
+        atoms.pop("VFORM", None)
+        atoms["VMORPH"] = "passpart" if "PASSIVE" in atoms else words["forms"][tag]
     return Entry(
         role,
         relation,
@@ -91,10 +121,11 @@ def entry_of(label: str, upos: str, xpos: str, feats: str, form: str, lemma: str
         tuple([(path, value) for path, value in atoms.items() if " " not in path]),
         tuple([(path.split()[1], value) for path, value in atoms.items() if " " in path]),
         tuple(demands.items()),
+        tuple(concord.items()),
         verbal,
-        "PASSIVE" in atoms,
         features["PronType"] if features.get("PronType") in ("Rel", "Int") else "",
-        features.get("VerbForm") == "Fin",
+        finite,
+        not finite and "VerbForm" in features,
         features.get("Mood") == "Imp",
         features.get("Polarity") == "Neg",
     )
@@ -119,7 +150,16 @@ def _atoms(features: dict[str, str]) -> dict[str, str]:
         if value and name and name not in ud["ignored_features"]:
             path = ud["features"].get(name) or "-".join(name.upper().replace("[", " ").split())
             atoms[path.rstrip("]")] = ud["values"].get(f"{name}={value}", value.lower())
-    for reserved in (*ud["governable"], "PRED", "SPEC", "TNS-ASP", "$", *ud["relations"]):
+    for reserved in (
+        *ud["governable"],
+        "PRED",
+        "SPEC",
+        "TNS-ASP",
+        "$",
+        "ADJUNCT",
+        *FILLERS,
+        *ud["relations"],
+    ):
         if reserved in atoms:
             atoms[f"{reserved}-FEATURE"] = atoms.pop(reserved)
     if atoms.get("VOICE") == "pass":
@@ -133,31 +173,41 @@ def _atoms(features: dict[str, str]) -> dict[str, str]:
     return atoms
 
 
-def _demands(atoms: dict[str, str], xpos: str, form: str) -> dict[str, str]:
-    """Take a finite verb's agreement features out of its atoms."""
-    agreement = table("ud")["agreement"]
-    marked = {name: atoms.pop(name) for name in agreement["attributes"] if name in atoms}
-    return agreement["forms"].get(form, {}) if xpos in agreement["silent_tags"] else marked
+def _taken(atoms: dict[str, str], attributes: list[str]) -> dict[str, str]:
+    return {name: atoms.pop(name) for name in attributes if name in atoms}
 
 
-def entries_of(tokens: Sequence[Token]) -> list[Entry]:
+def _english_demands(tag: str, form: str, features: dict[str, str]) -> dict[str, str]:
+    if features.get("Mood") == "Imp":
+        return {}
+    subjects = table("words")["subjects"]
+    shown = {} if features.get("Mood") == "Sub" else subjects.get(form, subjects.get(tag, {}))
+    return {**shown, "CASE": "nom"}
+
+
+def entries_of(tokens: Sequence[Token], english: bool) -> list[Entry]:
     """The entry of each word. A function word with modifiers of its own becomes a content word."""
+    collective = listed("collective")
     entries = [
-        entry_of(relation, upos, xpos, feats, form.lower(), lemma)
-        if upos == "AUX" or relation[:3] in ("aux", "cop") or lemma == "be"
-        else entry_of(relation, upos, xpos, feats, "", "")
-        for form, lemma, upos, xpos, feats, head, relation, _ in tokens
+        entry_of(relation, upos, tag if english else "", feats, form.lower(), lemma)
+        if upos in _CLOSED or relation[:3] in ("aux", "cop") or lemma == "be" or lemma in collective
+        else entry_of(relation, upos, tag if english else "", feats, "", "")
+        for form, lemma, upos, tag, feats, _, relation, _ in tokens
     ]
+
+    def as_content(token: Token, relation: str) -> Entry:
+        return entry_of(relation, token.upos, token.xpos if english else "", token.feats, "", "")
+
     for word, token in enumerate(tokens):
         if (entries[word].relation == "root") != (token.head == 0):
             if token.head:
                 raise Unconvertible(f"word {word + 1} has the relation root, and a head")
-            entries[word] = entry_of("root", token.upos, token.xpos, token.feats, "", "")
+            entries[word] = as_content(token, "root")
     for word, token in enumerate(tokens):
         while token.head and (role := entries[word].role) in _PHRASAL:
             word = token.head - 1
             above, token = entries[word].role, tokens[word]
             if above is CONTENT or above is CONJUNCT or (above is COPULA and role is CONTENT):
                 break
-            entries[word] = entry_of("advmod", token.upos, token.xpos, token.feats, "", "")
+            entries[word] = as_content(token, "advmod")
     return entries

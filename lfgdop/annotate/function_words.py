@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from functools import cache
 from string import digits
 
+from lfgdop.annotate.punctuation import edges, punctuation_heads
 from lfgdop.annotate.reading import Reading
 from lfgdop.annotate.tables import table
 from lfgdop.lfg import MEMBERS, Dependency, links
@@ -31,10 +32,11 @@ def attach_function_words(reading: Reading, arcs: dict[int, Dependency]) -> None
     if not arcs:
         arcs[0] = Dependency(0, "root")
     content = sorted(word for word, arc in arcs.items() if arc.relation not in ("cop", "case"))
-    phi = dict(enumerate(leaf.f for leaf in tree.leaves())) if tree else {}
+    leaves = tree.leaves() if tree else []
+    phi = dict(enumerate(leaf.f for leaf in leaves))
     heads = _heads(reading)
     homes = {word: unit for unit, word in reading.anchors.items()}
-    first, last = _edges(arcs)
+    first, last = edges({word: arc.head - 1 for word, arc in arcs.items()})
     markers, continuations = [], []
     for word, unit, attribute, relation in _spelled(reading, arcs, heads):
         if phi.get(word, unit) != unit:
@@ -65,18 +67,30 @@ def attach_function_words(reading: Reading, arcs: dict[int, Dependency]) -> None
             homes[word] = unit
             chained = arcs[before].relation == relation
             arcs[word] = Dependency(arcs[before].head if chained else before + 1, relation)
-    verbs = sorted({head for unit, head in heads.items() if reading.has(unit, "VTYPE", "SUBJ")})
+    projected = {word for word, leaf in enumerate(leaves) if leaf.cat == "PUNCT"}
+    verbs = None
     for word, form in enumerate(words):
-        if word not in arcs:
-            spoken = any(map(str.isalnum, form))
-            near = (spoken and verbs) or content
-            after = bisect(near, word)
-            # An auxiliary belongs to the next verb, unless it follows one directly.
-            nearest = near[
-                after - 1 if after == len(near) or near[after - 1] == word - 1 else after
-            ]
-            head = heads.get(phi.get(word, -1), nearest)
-            arcs[word] = Dependency(head + 1, "aux" if spoken else "punct")
+        if word not in arcs and word not in projected and any(map(str.isalnum, form)):
+            if (head := heads.get(phi.get(word, -1), -1)) < 0:
+                verbs = verbs or _verbs(reading, heads) or content
+                after = bisect(verbs, word)
+                # An auxiliary belongs to the next verb, unless it follows one directly.
+                follows = after == len(verbs) or verbs[after - 1] == word - 1
+                head = verbs[after - 1 if follows else after]
+            arcs[word] = Dependency(head + 1, "aux")
+    if len(arcs) < len(words):
+        marks = punctuation_heads(words, {word: arc.head - 1 for word, arc in arcs.items()})
+        for word, head in marks.items():
+            # A projected tree has a mark under its head, unless it parts conjuncts.
+            unit = phi[word] if word in projected else -1
+            if unit in heads and (MEMBERS not in reading.units[unit] or word == len(words) - 1):
+                head = heads[unit]
+            arcs[word] = Dependency(head + 1, "punct")
+
+
+def _verbs(reading: Reading, heads: dict[int, int]) -> list[int]:
+    clauses = (unit for unit in heads if reading.attributes(unit).keys() & {"VTYPE", "SUBJ"})
+    return sorted({heads[unit] for unit in clauses})
 
 
 def _heads(reading: Reading) -> dict[int, int]:
@@ -112,16 +126,3 @@ def _distance(word: int, relation: str, first: int, head: int, last: int) -> flo
     if first < word < last:
         return abs(word - head) + (1 if word < head else 3)
     return max(first - word, word - last + 0.5)
-
-
-def _edges(arcs: dict[int, Dependency]) -> tuple[dict[int, int], dict[int, int]]:
-    """The first and last attached word under each attached word."""
-    first: dict[int, int] = {}
-    last: dict[int, int] = {}
-    for edges, words in ((first, sorted(arcs)), (last, sorted(arcs, reverse=True))):
-        for word in words:
-            above = word
-            while above >= 0 and above not in edges:
-                edges[above] = word
-                above = arcs[above].head - 1
-    return first, last

@@ -8,28 +8,31 @@ from lfgdop.annotate.entries import (
     CONJUNCT,
     CONTENT,
     COPULA,
+    FILLERS,
     MARKER,
     PUNCTUATION,
+    Entry,
     entries_of,
 )
 from lfgdop.annotate.layers import Layering
+from lfgdop.annotate.relations import is_oblique
+from lfgdop.annotate.revision import is_english
 from lfgdop.annotate.tables import table
-from lfgdop.annotate.tokens import Arcs, Token
+from lfgdop.annotate.tokens import Token, arcs_of
 from lfgdop.annotate.trees import Shape
-from lfgdop.lfg import MEMBERS, Unit
+from lfgdop.lfg import MEMBERS, PRED, SemanticForm, links
 
 SUBJECTS = ("nsubj", "csubj")
-FILLERS = ("TOPIC", "TOPIC-REL", "FOCUS-INT")
-"""The discourse functions. A unit that has one also has a function in the clause, its gap."""
 
 
 class Skeleton(Draft):
     """A sentence's units with their atoms and overt functions, but no semantic forms yet."""
 
-    def __init__(self, tokens: Sequence[Token], arcs: Arcs, shape: Shape | None) -> None:
+    def __init__(self, tokens: Sequence[Token], shape: Shape | None) -> None:
         super().__init__()
-        self.tokens, self.arcs, self.shape = tokens, arcs, shape
-        self.entries = entries_of(tokens)
+        self.tokens, self.english = tokens, is_english(tokens)
+        self.arcs = arcs = arcs_of([token.head - 1 for token in tokens])
+        self.entries = entries_of(tokens, self.english)
         self.ud = table("ud")
         self.own = [-1] * len(tokens)
         """The unit that each word maps to."""
@@ -47,6 +50,7 @@ class Skeleton(Draft):
         """The marker that each further word of one belongs to."""
         self.stranded: dict[int, int] = {}
         """The unit in whose phrase each stranded preposition stands."""
+        self._tensed: set[int] = set()
         self.layering = Layering(self.entries, arcs, shape)
         # Units are numbered as a reader meets them: the whole sentence's, then word by word.
         root = arcs.order[0]
@@ -77,9 +81,56 @@ class Skeleton(Draft):
             unit = self.holders[unit]
         return self.functions.get(unit, "ROOT")
 
+    def relation_of(self, word: int) -> Entry:
+        """The entry with the relation of the whole phrase around a copula or a conjunct."""
+        while self.entries[word].role in (COPULA, CONJUNCT):
+            word = self.arcs.heads[word]
+        return self.entries[word]
+
     def is_conjunct(self, word: int) -> bool:
         """Whether a word heads a conjunct other than the first."""
         return self.function_of(word) == MEMBERS
+
+    def is_clause(self, unit: int) -> bool:
+        """Whether a unit is a clause, or a coordination that starts with one."""
+        return self.own[self.leaders[unit]] in self.clauses
+
+    def is_finite(self, clause: int) -> bool:
+        """Whether a clause's verb is, or an auxiliary that it has or shares."""
+        word, units = self.anchors[clause], [clause]
+        while self.functions.get(units[-1]) == MEMBERS:
+            units.append(self.holders[units[-1]])
+        return self.entries[word].finite or not self._tensed.isdisjoint(units)
+
+    def clause_of(self, unit: int) -> int:
+        """The clause of a predicate: the copula's unit, if it has one."""
+        holder = self.holders[unit]
+        if unit in self.clauses or holder < 0 or self.units[holder].get("VTYPE") != "copular":
+            return unit
+        return holder if self.at(holder, "PREDLINK") == unit else unit
+
+    def is_bare_preposition(self, unit: int) -> bool:
+        attributes = self.units[unit]
+        return "PTYPE" in attributes and "PCASE" not in attributes and not any(links(attributes))
+
+    def pro(self, clause: int) -> int:
+        """A new unit for what a clause leaves unspoken."""
+        return self._as_pro(self.new(clause), self.anchors[clause])
+
+    def strand(self, preposition: int, verb: int) -> int:
+        """Make a preposition with no object the marker of a pro."""
+        unit = self.own[preposition]
+        for attribute in list(self.units[unit]):
+            self.retract(unit, attribute)
+        del self.anchors[unit]
+        marks = [("PCASE", self.tokens[preposition].form.lower()), ("CASE", "acc")]
+        self.contribute(preposition, unit, marks if self.english else marks[:1])
+        return self._as_pro(unit, verb)
+
+    def _as_pro(self, unit: int, verb: int) -> int:
+        self.units[unit][PRED] = SemanticForm("pro", verb)
+        self.contribute(verb, unit, [("PRON-TYPE", "null")])
+        return unit
 
     def _head(self, word: int, unit: int) -> None:
         self.anchors[unit] = self.leaders[unit] = word
@@ -160,11 +211,15 @@ class Skeleton(Draft):
         entry = self.entries[word]
         if entry.role is AUXILIARY:
             self._inflect(word, host)
+            if entry.finite:
+                self._tensed.add(host)
             self._add_parts(word, host)
         elif entry.function in ("SUBJ", "OBJ") and self._takes_expletive(word, host):
             unit = self.own[word] = self.new(host)
             self.leaders[unit], self.functions[unit] = word, entry.function
-            self.contribute(word, unit, [("PRON-FORM", self.tokens[word].form.lower())])
+            form = self.tokens[word].form.lower()
+            agreement = table("words")["expletives"].get(form, {})
+            self.contribute(word, unit, [("PRON-FORM", form), *agreement.items()])
             self._govern(host, entry.function, unit)
             self._add_parts(word, unit)
         elif entry.role is MARKER and not self._is_conjunction(word):
@@ -229,30 +284,39 @@ class Skeleton(Draft):
         """The function in the table, unless the construction calls for another."""
         entry = self.entries[word]
         relation, function = entry.relation, entry.function
+        clause = self.conjuncts(host)[0]
         if relation in SUBJECTS:
-            clause = self.conjuncts(host)[0]
             subject = self.at(clause, "SUBJ")
-            if subject is not None and "PRON-FORM" in self.units[subject]:
+            expletive = subject is not None and "PRON-FORM" in self.units[subject]
+            if expletive or (subject is None and self._inherits_expletive(head)):
                 if relation == "csubj":
                     return "COMP-EX"
                 return function if self._sisters(head, "obj") else "OBJ"
         elif relation == "xcomp":
             if self.clauses.isdisjoint(self.conjuncts(self.outer[word])):
                 return "PREDLINK"
+            if self._sisters(head, "expl") and len(self._sisters(head, "xcomp")) > 1:
+                return "COMP-EX"
         elif relation == "obj" and function == "OBJ":
             if any(map(self._is_bare, self._sisters(head, "iobj"))):
                 return "OBJ-TH"
-        elif relation == "iobj":
-            controls = bool(self._sisters(head, "xcomp") or self._sisters(head, "ccomp"))
-            recipient = is_recipient(self.lemma(head), self.units[self.outer[word]], controls)
+            if self.units[clause].get("VMORPH") == "passpart":
+                return "OBJ-TH"
+        elif relation == "iobj" and self._is_bare(word):
             objects = [w for w in self._sisters(head, "obj") if self.entries[w].function == "OBJ"]
-            if self._is_bare(word) and (objects or recipient):
+            if objects or self.english:
                 return "OBJ"
-        elif relation == "obl" and function != "OBL-AG":
-            free = "OBL" not in self.units[self.conjuncts(host)[0]]
-            selected = function == "OBL" or self._is_selected(word, host, head)
-            return "OBL" if free and selected else "ADJUNCT"
+        elif function == "OBL" and "OBL" in self.units[clause]:
+            return "ADJUNCT"
         return function
+
+    def _inherits_expletive(self, verb: int) -> bool:
+        """Whether a verb is like *be* in *there seems to be a way*."""
+        while self.entries[verb].relation == "xcomp":
+            verb = self.arcs.heads[verb]
+            if any(self.entries[w].function == "SUBJ" for w in self._sisters(verb, "expl")):
+                return True
+        return False
 
     def _sisters(self, head: int, relation: str) -> list[int]:
         return [w for w in self.arcs.dependents[head] if self.entries[w].relation == relation]
@@ -260,23 +324,3 @@ class Skeleton(Draft):
     def _is_bare(self, word: int) -> bool:
         """Whether an indirect object is neither a dative nor marked by an adposition."""
         return not is_oblique(self.units[self.outer[word]])
-
-    def _is_selected(self, word: int, host: int, head: int) -> bool:
-        if host != self.own[head] or host not in self.clauses:
-            return False
-        tags = self.shape.tags if self.shape else {}
-        return any(
-            self.lemma(head) in self.ud["obliques"].get(self.lemma(marker), ())
-            or not tags.get(marker, frozenset()).isdisjoint(self.ud["oblique_tags"])
-            for marker in self._sisters(word, "case")
-        )
-
-
-def is_oblique(unit: Unit) -> bool:
-    return "PCASE" in unit or unit.get("CASE") == "dat"
-
-
-def is_recipient(verb: str, only_object: Unit, has_complement: bool) -> bool:
-    """Whether an object is like that of *tell me* or *tell Kim to go*, not *tell a story*."""
-    personal = only_object.get("PRON-TYPE") == "pers" and only_object.get("GEND") != "neut"
-    return (personal or has_complement) and verb in table("ud")["predicates"]["recipient_object"]

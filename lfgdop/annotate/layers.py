@@ -60,6 +60,9 @@ class Layering:
     def is_clause(self, word: int) -> bool:
         return self.entries[word].verbal or self.has(word, "cop")
 
+    def _has_wh(self, word: int) -> bool:
+        return any(self.entries[other].wh for other in self.arcs.dependents[word])
+
     def _openers(self, head: int) -> list[list[int]]:
         entries, dependents = self.entries, self.arcs.dependents[head]
         by_distance = sorted(dependents, key=lambda word: abs(word - head))
@@ -123,7 +126,7 @@ class Layering:
         beyond = word < copula < head or head < copula < word
         if entry.subtype == "outer":
             return True, True
-        if entry.relation in self.inside:
+        if entry.relation in self.inside or entry.subtype == "arg":
             return False, True
         if any(self.entries[w].subtype == "outer" for w in self.arcs.dependents[head]):
             return beyond, entry.relation in SUBJECTS or (beyond and entry.relation == "aux")
@@ -164,7 +167,7 @@ class Layering:
             shared = self.is_clause(conjunct) and not other.finite
             shared = shared and not self.has(conjunct, *SUBJECTS)
             return shared, not shared
-        if relation == "case":
+        if relation == "case" or (entry.wh and not self._has_wh(conjunct) and not self.shape):
             return True, False
         if self.shape:
             depth = self.shape.meeting(head, word)

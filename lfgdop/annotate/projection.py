@@ -7,8 +7,8 @@ presumes nothing about the order of words, and one more for each coordination.
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from lfgdop.annotate.entries import AUXILIARY, CONJUNCT, COPULA, MARKER, PUNCTUATION
-from lfgdop.annotate.functions import FILLERS, Skeleton
+from lfgdop.annotate.entries import AUXILIARY, CONJUNCT, COPULA, FILLERS, MARKER, PUNCTUATION
+from lfgdop.annotate.functions import Skeleton
 from lfgdop.annotate.tables import table
 from lfgdop.annotate.tokens import Arcs
 

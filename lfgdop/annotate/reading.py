@@ -1,6 +1,6 @@
 """An f-structure seen as phrases, each with the word that Universal Dependencies makes its head."""
 
-from lfgdop.lfg import MEMBERS, PRED, Representation, SemanticForm, forms, links
+from lfgdop.lfg import MEMBERS, PRED, Representation, SemanticForm, Unit, forms, links
 
 
 class Reading:
@@ -53,13 +53,13 @@ class Reading:
     def is_expletive(self, unit: int) -> bool:
         return self.heads[unit] is None and "PRON-FORM" in self.units[unit]
 
-    def has(self, unit: int, *attributes: str) -> bool:
-        """Whether a unit or, in a coordination, its first conjunct has any of the attributes."""
-        while self.units[unit].keys().isdisjoint(attributes):
-            if MEMBERS not in self.units[unit] or unit not in self.cores:
-                return False
+    def attributes(self, unit: int) -> Unit:
+        """A unit's attributes and, in a coordination, those of its first conjunct."""
+        found = self.units[unit]
+        while MEMBERS in self.units[unit] and unit in self.cores:
             unit = self.cores[unit]
-        return True
+            found = self.units[unit] | found
+        return found
 
 
 def _anchors(representation: Representation) -> dict[int, int]:
@@ -75,4 +75,15 @@ def _anchors(representation: Representation) -> dict[int, int]:
         if word not in taken and unit not in anchors:
             taken.add(word)
             anchors[unit] = word
+    for *_, unit, verb in claims:
+        # The preposition of "the tea I asked for" stands for its unspoken object.
+        marker = representation.fstructure[unit].get("PCASE")
+        if marker and unit not in anchors:
+            tree, words = representation.cstructure, representation.words
+            leaves = tree.leaves() if tree else []
+            spelled = [w for w in range(verb, len(words)) if words[w].lower() == marker]
+            mapped = (w for w in spelled if w >= len(leaves) or leaves[w].f == unit)
+            if (found := next((w for w in mapped if w not in taken), None)) is not None:
+                taken.add(found)
+                anchors[unit] = found
     return anchors

@@ -15,3 +15,12 @@ def table(name: str) -> dict[str, Any]:
         return tomllib.loads(read_text(path))
     except tomllib.TOMLDecodeError as error:
         raise InputError(str(error), path) from None
+
+
+@cache
+def listed(name: str) -> frozenset[str]:
+    """A list of words from ``words.toml``, or the tags that ``penn.toml`` knows."""
+    if name == "known_tags":
+        return frozenset([*table("penn")["tags"], *table("penn")["punctuation"]])
+    words = table("words")
+    return frozenset((words["predicates"] | words["nouns"] | words["conjunctions"])[name])

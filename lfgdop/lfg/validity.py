@@ -10,6 +10,7 @@ from lfgdop.lfg.representation import (
     Representation,
     Value,
     forms,
+    links,
 )
 
 
@@ -41,6 +42,7 @@ def violations(
 ) -> Iterator[Violation]:
     """Every way in which a representation is not valid. ``roots`` are the root categories."""
     fstructure, tree = representation.fstructure, representation.cstructure
+    thematic: set[int] | None = None
     for number, unit in enumerate(fstructure):
         own = forms(unit)
         governed = []
@@ -54,6 +56,11 @@ def violations(
                 elif function in form.args and not has_form(unit[function], fstructure, ()):
                     detail = f"the {function} of '{form}' has no semantic form"
                     yield Violation("completeness", number, detail)
+                elif function not in form.args and has_form(unit[function], fstructure, ()):
+                    thematic = _thematic(fstructure) if thematic is None else thematic
+                    if not thematic.issuperset(_members(unit[function], fstructure)):
+                        detail = f"the {function} of '{form}' has a semantic form but no role"
+                        yield Violation("coherence", number, detail)
         for function in sorted(governable.intersection(unit).difference(governed)):
             governor = f"'{own[0]}' does not govern" if own else "no semantic form governs"
             yield Violation("coherence", number, f"{governor} {function}")
@@ -70,6 +77,32 @@ def has_form(value: Value, fstructure: FStructure, enclosing: tuple[int, ...]) -
         return False
     unit = fstructure[value]
     return bool(forms(unit)) or has_form(unit.get(MEMBERS, ()), fstructure, (*enclosing, value))
+
+
+def _thematic(fstructure: FStructure) -> set[int]:
+    """The units that some semantic form gives a role, or that need none.
+
+    A closed PREDLINK gives a role to what it is said of. ParGram marks with ``REF -`` a reflexive
+    that has a form and refers to nothing.
+    """
+    idle = {number for number, unit in enumerate(fstructure) if unit.get("REF") == "-"}
+    return idle | {
+        member
+        for unit in fstructure
+        for form in forms(unit)
+        for function in (form.governed if "PREDLINK" in form.args else form.args)
+        if function in unit
+        for member in _members(unit[function], fstructure)
+    }
+
+
+def _members(value: Value, fstructure: FStructure) -> list[int]:
+    """The units with a semantic form that a value is or, through sets, holds."""
+    reached = [each for each in (value if type(value) is tuple else (value,)) if type(each) is int]
+    for unit in reached:
+        members = (member for name, member in links(fstructure[unit]) if name == MEMBERS)
+        reached += [member for member in members if member not in reached]
+    return [unit for unit in reached if forms(fstructure[unit])]
 
 
 def _nonbranching(tree: Node) -> Iterator[Violation]:

@@ -40,7 +40,7 @@ def test_a_selected_preposition_makes_an_argument(convert):
 @pytest.mark.parametrize(
     ("verb", "relation", "form", "controller"),
     [
-        ("persuade", "iobj", "persuade<SUBJ,OBJ,XCOMP>", "OBJ"),
+        ("persuade", "obj", "persuade<SUBJ,OBJ,XCOMP>", "OBJ"),
         ("promise", "iobj", "promise<SUBJ,OBJ,XCOMP>", "SUBJ"),
         ("expect", "obj", "expect<SUBJ,XCOMP>OBJ", "OBJ"),
     ],

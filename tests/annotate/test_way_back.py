@@ -25,7 +25,7 @@ def test_a_preposition_with_a_semantic_form_becomes_a_case_marker():
 def test_fragments_get_one_root(root):
     pieces = [{"PRED": SemanticForm("tea", 0)}, {"PRED": SemanticForm("ice", 2)}, {"FIRST": 2}]
     found = arcs("tea , ice", root, *pieces)
-    assert [arc.head for arc in found] == [0, 1, 1]
+    assert [arc.head for arc in found] == [0, 3, 1]
 
 
 def test_every_xle_analysis_gives_a_tree(data):

@@ -1,0 +1,100 @@
+"""What one word demands of another: agreement, case and the form of a verb.
+
+A demand is an atom that both words are credited with, so that a clash fails to unify.
+"""
+
+from lfgdop.annotate.entries import AUXILIARY, CONTENT, Atoms
+from lfgdop.annotate.functions import Skeleton
+from lfgdop.annotate.tables import listed
+from lfgdop.lfg import MEMBERS
+
+CLASH = ("CLASH", "agreement")
+"""What a word gives in place of a demand that the treebank's own sentence does not meet."""
+_ACCUSATIVE = (("CASE", "acc"),)
+
+
+def agree(skeleton: Skeleton) -> None:
+    own, english = skeleton.own, skeleton.english
+    for word, entry in enumerate(skeleton.entries):
+        if entry.concord and not (english and _is_counted(skeleton, word)):
+            _demand(skeleton, word, skeleton.holders[skeleton.outer[word]], entry.concord)
+        if entry.demands:
+            _demand_of_subject(skeleton, word, entry.demands)
+        if not english:
+            continue
+        if entry.role is AUXILIARY or entry.function == "INF-FORM":
+            _select_form(skeleton, word)
+        elif entry.function == "PCASE" and entry.upos == "ADP":
+            _demand(skeleton, word, own[word], _ACCUSATIVE)
+        elif entry.verbal and not _is_existential(skeleton, own[word]):
+            for function in ("OBJ", "OBJ-TH"):
+                if (argument := skeleton.at(own[word], function)) is not None:
+                    _demand(skeleton, word, argument, _ACCUSATIVE)
+    for word, entry in enumerate(skeleton.entries):
+        if entry.relation == "cc" and skeleton.lemma(word) in listed("plural"):
+            _resolve(skeleton, word, own[word])
+
+
+def _demand(skeleton: Skeleton, word: int, unit: int, atoms: Atoms) -> None:
+    attributes = skeleton.units[unit]
+    if skeleton.english:
+        clashes = [name for name, value in atoms if attributes.get(name, value) != value]
+        if clashes and attributes.get("NTYPE") not in ("proper", "number", "symbol"):
+            skeleton.contribute(word, skeleton.own[word], [CLASH])
+            return
+        # The form of a name such as "United States" does not show its number.
+        for name in clashes:
+            skeleton.retract(unit, name)
+    skeleton.contribute(word, unit, atoms)
+
+
+def _demand_of_subject(skeleton: Skeleton, word: int, atoms: Atoms) -> None:
+    clause = skeleton.conjuncts(skeleton.own[word])[0]
+    subject = skeleton.at(clause, "SUBJ")
+    if skeleton.anchors.get(clause) == word and _is_existential(skeleton, clause):
+        subject = skeleton.at(clause, "OBJ")
+        atoms = tuple([atom for atom in atoms if atom[0] != "CASE"])
+    if subject is not None:
+        _demand(skeleton, word, subject, atoms)
+
+
+def _is_existential(skeleton: Skeleton, clause: int) -> bool:
+    """In *there are cats*, the verb agrees with what follows it."""
+    subject = skeleton.at(clause, "SUBJ")
+    return (
+        subject is not None
+        and skeleton.units[subject].get("PRON-FORM") == "there"
+        and "OBJ" in skeleton.units[clause]
+    )
+
+
+def _is_counted(skeleton: Skeleton, determiner: int) -> bool:
+    """Whether a determiner is like that of *a few days* or *every two years*."""
+    noun = skeleton.arcs.heads[determiner]
+    return (
+        skeleton.units[skeleton.own[noun]].get("NUM") == "pl"
+        and skeleton.entries[determiner].concord == (("NUM", "sg"),)
+        and any(
+            skeleton.entries[word].upos == "NUM" or skeleton.lemma(word) in listed("quantity")
+            for word in range(determiner + 1, noun)
+        )
+    )
+
+
+def _select_form(skeleton: Skeleton, word: int) -> None:
+    unit = skeleton.own[word]
+    form = skeleton.units[skeleton.conjuncts(unit)[0]].get("VMORPH")
+    if isinstance(form, str):
+        skeleton.contribute(word, unit, [CLASH if form == "finite" else ("VMORPH", form)])
+    if skeleton.entries[word].function == "INF-FORM":
+        skeleton.contribute(word, unit, [("VFORM", "inf")])
+
+
+def _resolve(skeleton: Skeleton, conjunction: int, unit: int) -> None:
+    """Conjoined nouns are plural, and of the lowest person among them."""
+    if MEMBERS in skeleton.units[unit]:
+        conjuncts = [skeleton.units[each] for each in skeleton.conjuncts(unit)]
+        leader = skeleton.entries[skeleton.leaders[unit]]
+        if leader.role is CONTENT and all("NTYPE" in conjunct for conjunct in conjuncts):
+            person = min(str(conjunct.get("PERS", "3")) for conjunct in conjuncts)
+            skeleton.contribute(conjunction, unit, [("NUM", "pl"), ("PERS", person)])

@@ -34,7 +34,8 @@ def command(
 ) -> None:
     """Score predicted analyses against gold ones.
 
-    GOLD and PREDICTED are files or folders in any format, with the same sentences.
+    GOLD and PREDICTED are files or folders in any format, of the same text. Its tokens and
+    sentences may differ.
     """
     from lfgdop.evaluate import evaluate_files
     from lfgdop.evaluate.tables import evaluation_tables, render

@@ -2,7 +2,7 @@ from typing import Any
 
 import click
 
-from lfgdop.commands._options import guard, trees_option
+from lfgdop.commands._options import force_option, forced, guard, trees_option
 from lfgdop.dag.settings import DECODERS, INPUTS, PRESETS, preset
 
 _FILE = click.Path(exists=True)
@@ -31,6 +31,7 @@ _FILE = click.Path(exists=True)
 @click.option("--restrict/--no-restrict", default=None, help="The paper's rank restriction.")
 @click.option("--epochs", type=click.IntRange(1))
 @click.option("--seed", type=click.IntRange(0, 2**32))
+@force_option
 @trees_option
 @click.option("--dev-trees", multiple=True, type=_FILE, help="Bracketed trees for --dev.")
 def command(
@@ -57,4 +58,6 @@ def command(
         changes["encoder"] = None
     settings = preset(name, **changes)
     guard(out, [*corpus, dev, *silver, *trees, *dev_trees])
-    train(corpus, dev, out, settings, silver=silver, trees=trees, dev_trees=dev_trees)
+    train(
+        corpus, dev, out, settings, silver=silver, trees=trees, dev_trees=dev_trees, force=forced()
+    )

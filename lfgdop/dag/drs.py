@@ -18,6 +18,7 @@ from lfgdop.meaning.wellformed import (
     fault,
     is_concept,
     is_constant,
+    is_lemma,
 )
 
 Clause = tuple[str, ...]
@@ -190,6 +191,8 @@ def _operators_paired(boxed: Boxed, release: Release) -> list[Link]:
         source, label, target = link
         ends = boxed.is_box(source), boxed.is_box(target)
         kinds = release.get(label.removesuffix(_IN_SECOND))
+        if label.startswith("Name") and not boxed.is_constant(target):
+            continue
         if label[-1:] in "12" and release.get(label[:-1]) == _TWO_BOXES and all(ends):
             if label[-1] == "2" and source in operands:
                 paired |= {operands[source], link}
@@ -234,7 +237,10 @@ def _clauses(boxed: Boxed, links: list[Link], merged: dict[int, int]) -> Drs:
             clauses.append((name(box), "REF", name(referent)))
         if vertex.label:
             sense = f'"{vertex.tag(SENSE) or ANY_SENSE}"'
-            clauses.append((name(box), _field(vertex.label), sense, name(referent)))
+            lemma = _field(vertex.label)
+            clauses.append(
+                (name(box), lemma if is_lemma(lemma) else ANY_CONCEPT, sense, name(referent))
+            )
     operands, previous = _operands(links), dict[int, int]()
     for link in links:
         source, label, target = link

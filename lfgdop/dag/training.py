@@ -27,15 +27,19 @@ def train(
     silver: Sequence[StrPath] = (),
     trees: Sequence[StrPath] = (),
     dev_trees: Sequence[StrPath] = (),
+    force: bool = False,
 ) -> "NeuralParser":
-    """Train a model and save it at ``out``. Calling again after a kill resumes the run."""
+    """Train a model and save it at ``out``. Calling again after a kill resumes the run.
+
+    Without ``force``, a file there must be a model.
+    """
     out = Path(out)
     checkpoint = out.with_name(f"{out.name}.{CHECKPOINT}")
-    if out.exists() and out.stat().st_size:
+    if not force and out.exists() and out.stat().st_size:
         try:
             read_header(out)
         except InputError as fault:
-            cause = f"{fault.cause}, so it is not overwritten; remove it first"
+            cause = f"{fault.cause}, so it is not overwritten; give --force to replace it"
             raise InputError(cause, out) from None
     if checkpoint.exists():
         read_header(checkpoint, CHECKPOINT)

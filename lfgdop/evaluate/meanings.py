@@ -38,8 +38,12 @@ class Scheme:
         return match(self.clauses(gold), self.clauses(predicted) if usable else None)
 
     def is_exact(self, gold: Any, predicted: Any, counts: Counts) -> bool:
+        if gold == predicted:
+            return True
         if self.clauses is sbn_clauses:
             # Those triples neither say all of a graph nor say it in one way.
+            if sorted(gold.labels) != sorted(predicted.labels):
+                return False
             counts = match(graph_clauses(gold), graph_clauses(predicted))
         return counts.matched == counts.predicted == counts.gold
 

@@ -55,7 +55,8 @@ def read_predicted(paths: Paths, keep_projected_trees: bool = True) -> list[Resu
                 results += list(_read(path, None))
             except InputError as error:
                 salvaged = list(_each_on_its_own(path, named))
-                if not any(result.words or result.analyses for result in salvaged):
+                is_right_kind = formats.format_by_content(path) == formats.input_format(path)
+                if not any(is_right_kind or each.words or each.analyses for each in salvaged):
                     raise InputError(error.cause, named, error.line) from None
                 results += salvaged
     if keep_projected_trees:

@@ -79,6 +79,11 @@ def is_concept(clause: tuple[str, ...]) -> bool:
     return len(clause) == 4 and bool(_SENSE.fullmatch(clause[2]))
 
 
+def is_lemma(name: str) -> bool:
+    """Whether a concept may be called so, from PMB 3.0.0 on."""
+    return name[:1].isalnum() or name[:1] in (".", "'")
+
+
 def release_of(drss: Iterable[Drs]) -> Release:
     """The release whose operators fit more of the clauses."""
     uses = Counter((c[1], len(c) - 2) for drs in drss for c in drs.clauses if len(c) > 2)
@@ -133,7 +138,9 @@ def _boxes(drs: Drs, release: Release) -> dict[str, _Box]:
 
 
 def _kinds(clause: tuple[str, ...], release: Release) -> tuple[str, ...]:
-    if is_concept(clause):
+    if release is LATER_ARGUMENTS and clause[1:2] == ("Name",) and not is_constant(clause[-1]):
+        raise _IllFormed(f"a name must be a constant: {' '.join(clause)}")
+    if is_concept(clause) and (release is ARGUMENTS or is_lemma(clause[1])):
         return _CONCEPT_ARGUMENTS
     kinds = release.get(clause[1]) if len(clause) > 2 else None
     if kinds is None:

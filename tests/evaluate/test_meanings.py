@@ -134,6 +134,8 @@ def test_later_releases_have_their_own_conditions(tmp_path):
     assert fault(drs(later)) is None
     assert "subordinate to itself" in fault(drs(f"{later}; b3 CONTINUATION b1"))
     assert "not all connected" in fault(drs(f"{later}; b9 REF z"))
+    assert "must be a constant" in fault(drs(f"{later}; b3 Name e x"))
+    assert "nor a concept" in fault(drs(later.replace("owl", "~")))
     assert counter(drs(later), drs(later)).f1 == 100
     assert counter(drs(OWL), drs(later)).matched == 0
 

@@ -81,7 +81,8 @@ def test_a_broken_json_record_loses_its_recall(score, examples, capsys):
     assert "predicted.jsonl:" in capsys.readouterr().err
 
 
-def test_a_file_with_nothing_to_save_is_refused(score):
+def test_a_file_of_another_kind_is_refused(score):
+    assert score("ptb", RAN, "(())\n")["brackets"] == Counts(0, 0, 3)
     with pytest.raises(InputError, match=r"predicted\.ptb:1: "):
         score("ptb", RAN, "no tree here\n")
 

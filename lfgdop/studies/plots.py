@@ -66,23 +66,29 @@ def interval_plot(name: str, title: str, measure: str, scores: Mapping[str, Inte
 
 
 def dot_plot(name: str, title: str, measure: str, rows: Sequence[str], series: Series) -> Plot:
-    """A row for each label, with a dot for each system."""
+    """A row for each label, with a dot for each system on a level of its own, so none is hidden."""
 
     def draw(axes: "Axes") -> None:
-        for values, style in _styled(series):
-            axes.plot(values, range(len(rows)), linestyle="", alpha=0.85, **style)
-        _label_rows(axes, rows, measure)
+        for number, (values, style) in enumerate(_styled(series)):
+            levels = [row + (number + 1) / (len(series) + 1) - 0.5 for row in range(len(rows))]
+            axes.plot(values, levels, linestyle="", markersize=4.5, **style)
         _legend(axes, series)
+        _label_rows(axes, rows, measure)
+        axes.grid(False, axis="y")
+        for row in range(0, len(rows), 2):
+            axes.axhspan(row - 0.5, row + 0.5, color="#f1f3f6", linewidth=0, zorder=0)
 
-    return Plot(name, title, 0.5 + 0.25 * len(rows), draw)
+    return Plot(name, title, 0.5 + 0.09 * max(len(series) + 1, 3) * len(rows), draw)
 
 
 def line_plot(name: str, title: str, measure: str, bands: Sequence[str], series: Series) -> Plot:
     """A line for each system, across bands of sentence length."""
 
     def draw(axes: "Axes") -> None:
-        for values, style in _styled(series):
-            axes.plot(bands, values, **style)
+        for number, (values, style) in enumerate(_styled(series)):
+            aside = 0.07 * (number - (len(series) - 1) / 2)
+            axes.plot([band + aside for band in range(len(bands))], values, markersize=4.5, **style)
+        axes.set_xticks(range(len(bands)), bands)
         axes.set(xlabel="words", ylabel=measure)
         axes.grid(axis="y")
         _legend(axes, series)

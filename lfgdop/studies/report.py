@@ -9,25 +9,56 @@ from jinja2 import Environment, FileSystemLoader
 from markupsafe import Markup
 
 from lfgdop.analysis import Result
-from lfgdop.evaluate.differences import differences
 from lfgdop.evaluate.reading import first_meaning, first_representation
-from lfgdop.evaluate.scoring import Scored
 from lfgdop.evaluate.syntax import fstructure_identity
-from lfgdop.lfg import Representation
+from lfgdop.lfg import MEMBERS, canonical
 from lfgdop.studies.comparison import Comparison
 from lfgdop.studies.folder import ResultsFolder
 from lfgdop.views import svg
+from lfgdop.views.contrast import Parts, contrast
 
 EXAMPLES = 20
 
 
+MEANINGS = {
+    "clas": "labelled attachments of content words, against the treebank's own dependencies",
+    "las": "labelled attachments of all words",
+    "uas": "attachments of all words, whatever their labels",
+    "preds": "the functions between words, such as SUBJ(fell, John)",
+    "triples": "those functions, and the atomic features",
+    "brackets": "the labelled phrases of the tree",
+    "counter": "the clauses of the meaning, under the best matching of variables",
+    "smatch": "the nodes and edges of the meaning, under the best matching of variables",
+    "exact": "sentences whose first analysis is the gold one",
+    "exact_fstructure": "sentences whose first analysis has the gold f-structure",
+    "coverage": "sentences that have an analysis",
+    "fragments": "sentences that came out only as pieces; the lower the better",
+    "unrelaxed": "sentences derived from the corpus as it stands, with no new word or broken rule",
+    "valid": "sentences whose analysis is well formed",
+    "words": "words that are cut out of the text as gold's are",
+    "tokens": "the same, with a contraction as one token",
+    "sentences": "sentences that start and end where gold's do",
+    "upos": "words with the right part of speech",
+    "xpos": "words with the right tag of the treebank's own",
+    "ufeats": "words with the right features",
+    "lemmas": "words with the right lemma",
+    "ms": "CPU milliseconds a sentence",
+    MEMBERS: "a conjunct's place in its coordination",
+}
+"""What the report says of each name that its tables use."""
+
+
 @dataclass(frozen=True, slots=True)
 class _Panel:
-    """``figures`` has the f-structure with its features and without, or a meaning alone."""
+    """An analysis that gold has, or one or more systems.
 
-    name: str
+    ``views`` has its errors in words and its figure: without features and with, or for a meaning,
+    just once.
+    """
+
+    names: list[str]
     score: float | None
-    figures: list[Markup]
+    views: list[tuple[list[str], Markup]]
     error: str | None
 
 
@@ -39,6 +70,7 @@ def report(comparison: Comparison, examples: int = EXAMPLES) -> str:
     return environment.get_template("report.html").render(
         comparison=comparison,
         tables=comparison.tables(),
+        meanings=MEANINGS,
         plots={plot.name: plot for plot in comparison.plots()},
         examples=[
             (comparison.gold[place], _panels(comparison, place))
@@ -60,20 +92,19 @@ def _data_url(content: str | bytes, media_type: str) -> str:
 
 
 def _panels(comparison: Comparison, place: int) -> list[_Panel]:
+    """Gold first, named by the systems that have it too. Only a wrong analysis has marks."""
     gold = comparison.gold[place]
-    scored: list[Scored] = [system.evaluation.sentences[place] for system in comparison.systems]
-    panels = [_Panel("gold", None, _figures(gold, [s.predicted for s in scored]), gold.error)]
-    places = {_same_as(gold): 0} if gold.analyses else {}
-    for name, sentence in zip(comparison.names, scored, strict=True):
+    panels = [_Panel([], None, _views(gold, gold), gold.error)]
+    known = {_same_as(gold): panels[0]} if gold.analyses else {}
+    for name, system in zip(comparison.names, comparison.systems, strict=True):
+        sentence = system.evaluation.sentences[place]
         counts, result = sentence.counts.get(comparison.structure), sentence.predicted
-        key = _same_as(result)
-        if key in places:
-            earlier = panels[places[key]]
-            panels[places[key]] = replace(earlier, name=f"{earlier.name} = {name}")
-        else:
-            places[key] = len(panels)
-            score = counts.f1 if counts else None
-            panels.append(_Panel(name, score, _figures(result, [gold]), result.error))
+        if (key := _same_as(result)) not in known:
+            known[key] = _Panel(
+                [], counts.f1 if counts else None, _views(result, gold), result.error
+            )
+            panels.append(known[key])
+        known[key].names.append(name)
     return panels
 
 
@@ -83,15 +114,17 @@ def _same_as(result: Result) -> Hashable:
     return fstructure_identity(shown) if shown else first_meaning(result) or result.error
 
 
-def _figures(result: Result, others: list[Result]) -> list[Markup]:
-    """The first analysis, with the parts marked that any of the others lacks."""
+def _views(result: Result, gold: Result) -> list[tuple[list[str], Markup]]:
     if meaning := first_meaning(result):
-        return [Markup(svg.draw(meaning))]
-    if not (shown := first_representation(result)):
-        return []
-    rivals: list[Representation] = list(filter(None, map(first_representation, others)))
-    marked = {mark for rival in rivals for mark in differences(shown, rival)}
-    return [
-        Markup(svg.draw(shown, tree=False, marked=marked, preds_only=preds_only))
-        for preds_only in (True, False)
-    ]
+        return [([], Markup(svg.draw(meaning)))]
+    shown, right = (
+        each and replace(canonical(each), cstructure=None)
+        for each in map(first_representation, (result, gold))
+    )
+    views = []
+    for preds_only in (True, False) if shown else ():
+        assert shown
+        errors = contrast(Parts(shown, preds_only), Parts(right or shown, preds_only))
+        figure = Markup(svg.draw(shown, marked=errors.marked, preds_only=preds_only))
+        views.append((errors.abridged(6), figure))
+    return views

@@ -1,7 +1,7 @@
 """The words around the pictures, which are the same in every view."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from decimal import Decimal
 from typing import Any
@@ -113,11 +113,15 @@ def chances(analysis: Analysis) -> str:
 
 def notes(analysis: Analysis, raw: bool = True) -> list[str]:
     details = analysis.details
-    lines = [f"Relaxed: {'; '.join(analysis.relaxed)}"] * bool(analysis.relaxed)
+    lines = relaxed(analysis.relaxed)
     lines += ["The grammar prefers another reading."] * (details.get("optimal") is False)
     if raw and isinstance(marks := details.get("marks"), list | tuple):
         lines.append(f"Optimality marks: {', '.join(map(str, marks))}")
     return lines + _raw(details) * raw
+
+
+def relaxed(entries: Sequence[str]) -> list[str]:
+    return [f"Relaxed: {'; '.join(entries)}"] * bool(entries)
 
 
 def failures(result: Result) -> list[tuple[Analysis, list[str]]]:

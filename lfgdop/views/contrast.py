@@ -22,12 +22,17 @@ _SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 class Parts:
     """What an analysis is made of: its triples, semantic forms and nodes, each with its mark."""
 
-    def __init__(self, shown: Representation) -> None:
+    def __init__(self, shown: Representation, preds_only: bool = False) -> None:
+        """``preds_only`` keeps just the functions, as the measure ``preds`` does."""
         self.shown, self.names = shown, distinct_names(shown.words)
-        self.placed: list[tuple[Hashable, Mark]] = list(placed_triples(shown))
-        for number, unit in enumerate(shown.fstructure):
+        self.placed: list[tuple[Hashable, Mark]] = [
+            (triple, place)
+            for triple, place in placed_triples(shown)
+            if not preds_only or type(triple.value) is Head
+        ]
+        for number, unit in enumerate(() if preds_only else shown.fstructure):
             self.placed += [(v, (number, a)) for a, v in unit.items() if type(v) is SemanticForm]
-        self.nodes = list(spans(shown.cstructure)) if shown.cstructure else []
+        self.nodes = list(spans(shown.cstructure)) if shown.cstructure and not preds_only else []
         self.placed += [(span, span) for _, span in self.nodes]
 
     @cached_property
@@ -48,6 +53,8 @@ class Parts:
         if head.word is None:
             return f"({head.kind})"
         twins = isinstance(beside, Head) and beside.word == head.word
+        if twins and head.kind == "pro":
+            return "pro"
         gloss = {SET: "and its conjuncts", "pro": "pro"}.get(head.kind, head.kind * twins)
         return self.names[head.word] + f" ({gloss})" * bool(gloss)
 
@@ -61,7 +68,10 @@ def distinct_names(words: Sequence[str]) -> list[str]:
     names = []
     for word in words:
         seen[word] += 1
-        names.append(word + str(seen[word]).translate(_SUBSCRIPTS) * (totals[word] > 1))
+        names.append(
+            word
+            + str(seen[word]).translate(_SUBSCRIPTS) * (totals[word] > 1 and word[:1].isalnum())
+        )
     return names
 
 
@@ -75,15 +85,22 @@ def differences(shown: Representation, other: Representation) -> set[Mark]:
 
 
 class Contrast(NamedTuple):
-    """``points`` say what differs, the weightiest first."""
+    """``points`` say what differs, the weightiest first. The ``leading`` are functions."""
 
     points: list[str]
     marked: set[Mark]
+    leading: int
+
+    def gist(self) -> str:
+        """Without the brackets and features that follow from another function."""
+        return "; ".join(self.points[: self.leading]) if 0 < self.leading <= 3 else self.line(2)
+
+    def abridged(self, most: int) -> list[str]:
+        more = len(self.points) - most
+        return self.points if more <= 1 else [*self.points[:most], f"and {more} more"]
 
     def line(self, most: int = 3) -> str:
-        more = len(self.points) - most
-        shown = self.points if more <= 1 else [*self.points[:most], f"and {more} more"]
-        return "; ".join(shown) or "the same"
+        return "; ".join(self.abridged(most)) or "the same"
 
 
 def contrast(ours: Parts, theirs: Parts) -> Contrast:
@@ -99,7 +116,7 @@ def contrast(ours: Parts, theirs: Parts) -> Contrast:
         if not changes[_statement(part, theirs)[0]][0] and not (type(part) is Span and marked):
             marked.add(_place_of_gap(part, ours))
     points = [_point(topic, *changes[topic]) for topic in sorted(changes, key=lambda t: t[0])]
-    if ours.shown.words != theirs.shown.words:
+    if list(map(normalize, ours.shown.words)) != list(map(normalize, theirs.shown.words)):
         points.insert(0, f"other words: {' '.join(ours.shown.words)}")
     if (
         not points
@@ -110,7 +127,8 @@ def contrast(ours: Parts, theirs: Parts) -> Contrast:
         points.append("other units are shared, or nodes map to other units")
         pairs = zip(ours.nodes, theirs.nodes, strict=True)
         marked.update(span for (a, span), (b, _) in pairs if a.f != b.f or a.cat != b.cat)
-    return Contrast(points, marked)
+    functions = sum(kind == _FUNCTION for kind, _ in changes)
+    return Contrast(points, marked, functions)
 
 
 _FUNCTION, _FORM, _CATEGORY, _BRACKET, _FEATURE = range(5)
@@ -120,6 +138,9 @@ def _statement(part: Hashable, parts: Parts) -> tuple[tuple[int, str], tuple[str
     """What a part is about, and what it says of that, in two halves."""
     if isinstance(part, Triple):
         relation, head, value = function_name(part.relation), part.head, part.value
+        if isinstance(value, Head) and part.relation == MEMBERS:
+            first = f"with {parts.name(Head(head.word))}" * (head.word != value.word)
+            return (_FUNCTION, parts.name(value)), ("conjunct", first)
         if isinstance(value, Head):
             return (_FUNCTION, parts.name(value, head)), (relation, f"of {parts.name(head, value)}")
         return (_FEATURE, f"{parts.name(head)} {relation}"), (typeset_atom(value), "")

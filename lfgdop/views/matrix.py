@@ -74,7 +74,7 @@ def unfold(representation: Representation, look: Look = Look()) -> list[Matrix]:
     units = representation.fstructure
     kept = _with_preds(units, mapped | {representation.root}) if preds_only else range(len(units))
     contents = {
-        n: _ordered(_keeping(units[n], kept) if preds_only else units[n], units) for n in kept
+        n: ordered(_keeping(units[n], kept) if preds_only else units[n], units) for n in kept
     }
     crowded = sum(map(len, contents.values())) > ROOMY_ROWS
     holders = _holders(contents)
@@ -93,7 +93,9 @@ def unfold(representation: Representation, look: Look = Look()) -> list[Matrix]:
         atoms = atoms if len(atoms) > 1 else {}
         rows = [(name, shown(number, name, unit[name])) for name in unit if name not in atoms]
         shared = holders[number] > (number in homes)
-        ellipsis = ("…" if unit else f"{lemma_of(units, number)} …") * (number in folded)
+        ellipsis = ("…" if unit else f"{lemma_of(units, number).removesuffix(', …')} …") * (
+            number in folded
+        )
         indexed = shared or number in mapped
         return Matrix(number, indexed, shared, crowded, tuple(rows), _runs(atoms), ellipsis.strip())
 
@@ -149,7 +151,7 @@ def _in_word_order(members: tuple[str | int, ...], units: FStructure) -> tuple[s
     return tuple(sorted(members, key=first_word))
 
 
-def _ordered(unit: Unit, units: FStructure) -> Unit:
+def ordered(unit: Unit, units: FStructure) -> Unit:
     """PRED first, then functions from the least oblique on, then features."""
 
     def rank(name: str) -> tuple[int, str]:

@@ -60,7 +60,7 @@ function layOut() {
 }
 
 function revealMarks() {
-  for (const panel of document.querySelectorAll(".analysis > .figure .panel")) {
+  for (const panel of document.querySelectorAll(".analysis:not(.first) > .figure .panel")) {
     const mark = panel.querySelector(".marked");
     if (mark) reveal(mark, "instant");
   }

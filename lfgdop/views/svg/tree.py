@@ -21,7 +21,7 @@ _LEVEL = 42
 _WORD_DROP = 30
 _GAP = 13
 _LEAST_SLOPE = 0.13
-_WORD_PITCH = 16
+_WORD_PITCH = 15.5
 _TWIG = 11
 
 
@@ -64,17 +64,20 @@ def tree_picture(tree: Branch) -> Picture:
 
 
 def sideways_picture(tree: Branch, from_right: bool = False) -> Picture:
-    """The root at the side, and a word a line, so that forty words fit on a screen."""
+    """The root at the side, and a word a line, so that forty words fit on a screen.
+
+    A node that has its mother's unit has no index.
+    """
     labels: list[Placed] = []
     twigs: list[tuple[float, float, float, float]] = []
     words = 0
 
-    def place(node: Branch, x: float) -> float:
+    def place(node: Branch, x: float, mother: int | None) -> float:
         nonlocal words
-        label = _label(node)
+        label = _label(node, indexed=node.f != mother)
         right = x + label.width
         if node.children:
-            levels = [place(child, right + _TWIG) for child in node.children]
+            levels = [place(child, right + _TWIG, node.f) for child in node.children]
             y = (levels[0] + levels[-1]) / 2
             twigs.extend((right + 1, y, right + _TWIG - 2, level) for level in levels)
         else:
@@ -83,7 +86,7 @@ def sideways_picture(tree: Branch, from_right: bool = False) -> Picture:
         labels.append((label, x, y))
         return y
 
-    place(tree, 0)
+    place(tree, 0, None)
     if from_right:
         width = max(x + label.width for label, x, _ in labels)
         labels = [(label, width - x - label.width, y) for label, x, y in labels]
@@ -94,8 +97,8 @@ def sideways_picture(tree: Branch, from_right: bool = False) -> Picture:
     return compose(labels).over(path(*steps, style=f'stroke="{GREY}"') if steps else "")
 
 
-def _label(node: Branch) -> Picture:
-    label = text(node.label, Run(str(node.f), 10.5, BLUE, drop=3))
+def _label(node: Branch, indexed: bool = True) -> Picture:
+    label = text(node.label, Run(str(node.f) * indexed, 10.5, BLUE, drop=3))
     return of_unit(highlighted(label) if node.marked else label, "node", node.f)
 
 

@@ -40,8 +40,8 @@ def command(
 ) -> None:
     """Open a workbench in the browser.
 
-    MODEL is a bag, a grammar or a neural model, or a file or folder of readings to choose among,
-    such as XLE's packed output.
+    MODEL is a bag, a grammar or a neural model. It may also be something to work through: a text
+    file with a sentence a line, or a file or folder of readings, such as XLE's packed output.
     """
     own_process()
     from lfgdop.web.app import serve

@@ -9,11 +9,14 @@ from waitress import create_server
 from werkzeug.exceptions import HTTPException
 
 from lfgdop.errors import LfgDopError
+from lfgdop.formats.lfgbank import format_fragment
 from lfgdop.limits import MAX_UPLOAD_BYTES
 from lfgdop.views import html
-from lfgdop.web import browsing, pages, parsing
-from lfgdop.web.discriminants import KINDS
+from lfgdop.views.branches import whole_of
+from lfgdop.web import browsing, pages, parsing, queue, treebanking
+from lfgdop.web.discriminants import KINDS, word_name
 from lfgdop.web.guards import guard
+from lfgdop.web.jobs import RANKER_RELAXED
 from lfgdop.web.workbench import N_BEST, Workbench
 from lfgdop.worker import Abandoned
 
@@ -24,19 +27,29 @@ def create_app(workbench: Workbench, host_names: Collection[str] = ()) -> Flask:
     """The WSGI application. It answers to loopback's names and to ``host_names``."""
     app = Flask(__name__)
     app.config["MAX_CONTENT_LENGTH"] = MAX_UPLOAD_BYTES
+    app.config["MAX_FORM_MEMORY_SIZE"] = MAX_UPLOAD_BYTES
     app.extensions["workbench"] = workbench
     guard(app, host_names)
     figures = Blueprint("figures", __name__, html.ASSETS, "/figures", html.TEMPLATES)
-    for routes in (figures, parsing.routes, browsing.routes):
+    for routes in (figures, parsing.routes, treebanking.routes, browsing.routes):
         app.register_blueprint(routes)
     app.jinja_env.globals.update(
         html.HELPERS,
         bench=workbench,
         here=pages.here,
-        preds_only=pages.preds_only,
+        afresh=pages.afresh,
+        address_of=pages.address_of,
+        look=pages.look,
+        queued=pages.queued,
+        neighbour=queue.neighbour,
+        format_fragment=format_fragment,
+        whole_of=whole_of,
+        word_name=word_name,
         EXPORTS=pages.EXPORTS,
+        SETTINGS=pages.SETTINGS,
         KINDS=KINDS,
         N_BEST=N_BEST,
+        RANKER_RELAXED=RANKER_RELAXED,
     )
     for kind in (LfgDopError, OSError, HTTPException):
         app.register_error_handler(kind, _error_page)

@@ -1,17 +1,21 @@
-"""The pages of what is stored: a bag's fragments, its corpus, and files of readings."""
+"""The pages of what is stored: a bag's fragments, and the sentences of a corpus."""
 
-from typing import TYPE_CHECKING
+from dataclasses import replace
+from pathlib import Path
 
-from flask import Blueprint, Response, redirect, render_template, request, url_for
-from flask.typing import ResponseReturnValue
+from flask import Blueprint, Response, abort, request
 
-from lfgdop.analysis import Analysis, Result
+from lfgdop.analysis import Analysis, FragmentUse, Result
+from lfgdop.dop.bag import Bag
 from lfgdop.errors import UsageError
-from lfgdop.views import captions
-from lfgdop.web.pages import bench, cancelled, natural, page, pick
-
-if TYPE_CHECKING:
-    from lfgdop.dop.bag import Bag
+from lfgdop.formats.lfgbank import parse_fragment
+from lfgdop.lfg import Representation
+from lfgdop.query import search
+from lfgdop.query.corpus import suggestions
+from lfgdop.views.contrast import occurrences
+from lfgdop.views.marks import FOLDED, MARKED, Mark, Span
+from lfgdop.web import jobs
+from lfgdop.web.pages import bench, cancelled, look, natural, page, pick
 
 routes = Blueprint("browsing", __name__)
 
@@ -22,64 +26,91 @@ SENTENCES_A_PAGE = 50
 @routes.get("/fragments")
 def fragments() -> Response:
     # The list grows instead of turning pages: equal counts have no fixed order to page through.
-    bag, limit = _bag(), natural("limit", FRAGMENTS_A_PAGE)
-    uses = bag.search(
-        word=_field("word"),
-        category=_field("category"),
-        function=_field("function"),
-        depth=natural("depth") or None,
-        min_count=natural("count", 1),
+    model, limit = pick(bench().bags, _bag_number()), natural("limit", FRAGMENTS_A_PAGE)
+    word, category, function = (_field(name) or None for name in ("word", "category", "function"))
+    wanted = word, category, function, natural("depth") or None, natural("count", 1), limit
+    uses = model.run(jobs.fragments, *wanted, cancelled=cancelled())
+    return page(
+        "fragments.html",
+        lambda: map(_exported, range(1, len(uses) + 1), uses),
+        uses=uses,
+        stats=Bag(model.path).stats(),
         limit=limit,
+        hints=() if uses else bench().run(suggestions, model.path, category, function),
     )
-    exported = (
-        Result(captions.fragment(use), use.fragment.words, (Analysis(use.fragment),))
-        for use in uses
+
+
+def _exported(number: int, use: FragmentUse) -> Result:
+    details = {"count": use.count, "probability": use.probability, "sources": list(use.sources)}
+    return Result(
+        f"fragment-{number}", use.fragment.words, (Analysis(use.fragment),), details=details
     )
-    return page("fragments.html", exported, uses=uses, stats=bag.stats(), limit=limit)
 
 
 @routes.get("/corpus")
 def corpus() -> Response:
-    start, step = natural("from"), SENTENCES_A_PAGE
-    found = list(_bag().sentences(containing=_field("containing"), offset=start, limit=step + 1))
-    paging = {"start": start, "step": step, "more": len(found) > step}
-    return page("corpus.html", map(Result.of, found[:step]), sentences=found[:step], **paging)
+    start, step, path = natural("from"), SENTENCES_A_PAGE, _corpus()
+    found, problem = jobs.Matches([], 0, "", (), {}), ""
+    try:
+        if path.exists() and path.stat().st_size:
+            version, text = jobs.Version.of(path), _field("find")
+            found = bench().run(
+                jobs.find, version, text, start, start + step, cancelled=cancelled()
+            )
+    except UsageError as error:
+        problem = str(error)
+    return page(
+        "corpus.html",
+        lambda: (hit.result() for hit in found.hits),
+        found=found,
+        problem=problem,
+        start=start,
+        step=step,
+    )
 
 
 @routes.get("/sentence")
 def sentence() -> Response:
-    shown = _bag().sentence(request.args.get("id", ""))
-    return page("sentence.html", [Result.of(shown)], shown=shown)
+    """A corpus sentence, with the fragment or the match that led to it marked."""
+    shown = _sentence(request.args.get("id", ""))
+    marks: set[Mark] = set()
+    words: set[int] = set()
+    fragment = parse_fragment(_field("fragment")) if _field("fragment") else None
+    if fragment:
+        marks = occurrences(fragment, shown)
+        own = {word.casefold() for word in fragment.words}
+        leaves = [mark.start for mark in marks if type(mark) is Span and mark.end == mark.start + 1]
+        words = {place for place in leaves if shown.words[place].casefold() in own}
+    for hit in search([shown], _field("find")) if _field("find") else ():
+        marks, words = marks | set(hit.marks), words | hit.marked_words
+    details = {MARKED: sorted(marks, key=str), FOLDED: sorted(look().folded)}
+    return page(
+        "sentence.html",
+        lambda: [replace(Result.of(shown), details={n: v for n, v in details.items() if v})],
+        shown=shown,
+        marks=marks,
+        words=words,
+        fragment=fragment,
+    )
 
 
-@routes.get("/files")
-def files() -> str:
-    start, step = natural("from"), SENTENCES_A_PAGE
-    rows = []
-    for file, path in list(enumerate(bench().files))[natural("file") :]:
-        entries = bench().entries(path, cancelled())
-        rows += [(file, path, entry, result) for entry, result in enumerate(entries)]
-        if len(rows) > start + step:
-            break
-    paging = {"start": start, "step": step, "more": len(rows) > start + step}
-    return render_template("files.html", rows=rows[start : start + step], **paging)
+def _field(name: str) -> str:
+    return request.args.get(name, "").strip()
 
 
-@routes.post("/files")
-def upload() -> ResponseReturnValue:
-    sent = request.files.get("file")
-    if not (sent and sent.filename):
-        raise UsageError("choose a file to open")
-    file = bench().upload(sent.filename, sent.read())
-    several = len(bench().entries(bench().files[file])) > 1
-    return redirect(url_for("browsing.files" if several else "parsing.readings", file=file), 303)
+def _bag_number() -> int:
+    return 0 if request.args.get("bag") == "none" else natural("bag")
 
 
-def _field(name: str) -> str | None:
-    return request.args.get(name, "").strip() or None
+def _corpus() -> Path:
+    """A bag, or the file of what has been saved."""
+    if request.args.get("in") == "saved" or not bench().bags:
+        return bench().choices.path
+    return pick(bench().bags, natural("in", _bag_number())).path
 
 
-def _bag() -> "Bag":
-    from lfgdop.dop.bag import Bag
-
-    return Bag(pick(bench().bags, natural("bag")).path)
+def _sentence(id: str) -> Representation:
+    if (path := _corpus()) != bench().choices.path:
+        return Bag(path).sentence(id)
+    saved = (each for each in bench().choices.saved() if each.id == id)
+    return next(saved, None) or abort(404, f"No saved sentence has the id {id}.")

@@ -1,52 +1,105 @@
-"""Choosing among readings by the simple properties that tell them apart (Carter 1997)."""
+"""Choosing among readings by the simple properties that tell them apart (Carter 1997).
+
+A discriminant is a constraint, such as ``OBJ(#2, #4)``. A bag searches under those that the user
+has decided, and the readings of a grammar or a file are filtered by them.
+"""
 
 import hashlib
 import json
-from collections import Counter
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from lfgdop.analysis import Analysis, Result
-from lfgdop.errors import UsageError
+from lfgdop.constraints import Bracket, Constraint, Constraints, Feature, Function
 from lfgdop.formats.jsonl import to_record
-from lfgdop.lfg import Representation, canonical, forms
-from lfgdop.lfg.triples import SET, Head, triples
+from lfgdop.lfg import MEMBERS, Representation, canonical, forms
+from lfgdop.views.branches import quoted
+from lfgdop.views.contrast import distinct_names, function_name
 from lfgdop.views.marks import spans
-from lfgdop.views.matrix import typeset
 
-KINDS = ("Functions", "Words", "Constituents", "Features", "Rules")
+KINDS = ("Functions", "Words", "Phrases", "Features")
 """In the order in which people find them easiest to judge."""
 
-_FUNCTION, _WORD, _CONSTITUENT, _FEATURE, _RULE = range(len(KINDS))
-_WORDS_QUOTED = 7
+_FORM = re.compile(r"#([1-9]\d{0,5}) '(.*)'", re.DOTALL)
+
+
+class Form(NamedTuple):
+    """A word's semantic form. No search obeys this one, so it only filters."""
+
+    word: int
+    form: str
+
+    def holds(self, representation: Representation) -> bool:
+        return self in _forms(representation)
+
+
+Property = Constraint | Form
+
+
+class Decision(NamedTuple):
+    """In an address it is ``+`` or ``-`` and the discriminant's text."""
+
+    text: str
+    accepted: bool = True
+
+    @classmethod
+    def read(cls, field: str) -> "Decision":
+        return cls(field[1:], field[:1] != "-")
+
+    def __str__(self) -> str:
+        return "-+"[self.accepted] + self.text
+
+    @property
+    def is_constraint(self) -> bool:
+        return not _FORM.fullmatch(self.text)
+
+    def about(self, words: Sequence[str]) -> Property:
+        if found := _FORM.fullmatch(self.text):
+            return Form(int(found[1]) - 1, found[2])
+        return Constraints.read([self.text], (), words).required[0]
 
 
 class Discriminant(NamedTuple):
-    """It reads as ``subject``, ``relation`` and ``value``. ``place`` is in words, from 0."""
+    """It reads as ``subject``, ``relation`` and ``value``. ``kind`` is a place in `KINDS`."""
 
     kind: int
-    place: tuple[int, ...]
+    place: tuple[int, int]
+    text: str
     subject: str
     relation: str
     value: str = ""
 
-    @property
-    def key(self) -> str:
-        return _digest(self)
-
-
-class Decision(NamedTuple):
-    key: str
-    accepted: bool
+    @classmethod
+    def of(cls, fact: Property, names: Sequence[str]) -> "Discriminant":
+        match fact:
+            case Function(path, head, dependent):
+                text = f"{'.'.join(path)}(#{head + 1}, #{dependent + 1})"
+                relation = function_name(" ".join(path))
+                return cls(0, (dependent, head), text, names[head], relation, names[dependent])
+            case Form(word, form):
+                subject = " ".join(names[word : word + 1])
+                return cls(1, (word, 0), f"#{word + 1} '{form}'", subject, f"‘{form}’")
+            case Bracket(category, start, end):
+                text = f"[{category or ''} #{start + 1} .. #{end}]"
+                phrase = quoted(names[start:end])
+                return cls(1 + (end > start + 1), (start, -end), text, phrase, category or "phrase")
+        text = f"{'.'.join(fact.path)}(#{fact.word + 1})={fact.value}"
+        return cls(
+            3, (fact.word, 0), text, names[fact.word], f"{' '.join(fact.path)} = {fact.value}"
+        )
 
 
 @dataclass(frozen=True, slots=True)
 class Split:
-    """Discriminants that hold in just the same ``count`` of the remaining readings."""
+    """Discriminants that hold in just the same remaining readings, whose places are ``holders``."""
 
     equivalents: tuple[Discriminant, ...]
-    count: int
+    holders: int
+
+    def holds_in(self, place: int) -> bool:
+        return bool(self.holders >> place & 1)
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,27 +107,33 @@ class Readings:
     """A sentence's distinct analyses. Sets of them are integers, with a bit for each.
 
     ``keys`` name analyses by their content, so a name survives a change in the ranking.
+    ``ranking`` is what a bag had to say of readings that are not its own.
     """
 
     result: Result
     keys: tuple[str, ...]
-    discriminants: dict[str, tuple[Discriminant, int]]
+    holders: dict[Discriminant, int]
+    ranking: tuple[str, ...] = ()
 
     @classmethod
     def of(cls, result: Result) -> "Readings":
         distinct: dict[str, Analysis] = {}
         for analysis in result.analyses:
-            first = distinct.setdefault(key := _key(analysis), analysis)
+            first = distinct.setdefault(key := reading_key(analysis), analysis)
             distinct[key] = replace(first, selected=first.selected or analysis.selected)
-        holders: dict[Discriminant, int] = {}
-        for index, analysis in enumerate(distinct.values()):
-            for fact in set(_facts(analysis)):
-                holders[fact] = holders.get(fact, 0) | 1 << index
-        return cls(
-            replace(result, analyses=tuple(distinct.values())),
-            tuple(distinct),
-            {fact.key: (fact, holders[fact]) for fact in sorted(holders)},
-        )
+        result = replace(result, analyses=tuple(distinct.values()))
+        shown = [analysis.representation for analysis in result.analyses]
+        stated: dict[tuple[type, Property], int] = {}
+        for place, one in enumerate(shown):
+            for fact in properties(one) if one else ():
+                stated[type(fact), fact] = stated.get((type(fact), fact), 0) | 1 << place
+        names = distinct_names(max((one.words for one in shown if one), key=len, default=()))
+        holders = {}
+        for (kind, fact), bits in stated.items():
+            # A function or a feature also holds of the other words of the same units.
+            further = _holding(fact, shown, bits) if kind in (Function, Feature) else 0
+            holders[Discriminant.of(fact, names)] = bits | further
+        return cls(result, tuple(distinct), dict(sorted(holders.items())))
 
     @property
     def have_trees(self) -> bool:
@@ -82,86 +141,96 @@ class Readings:
         shown = [analysis.representation for analysis in self.result.analyses]
         return bool(shown) and all(one and one.cstructure for one in shown)
 
-    def place(self, key: str) -> int:
-        if key not in self.keys:
-            raise UsageError("that reading is no longer among the analyses; ask for more of them")
-        return self.keys.index(key)
+    @property
+    def words(self) -> tuple[str, ...]:
+        """The readings of a packed file may split the sentence in several ways."""
+        shown = (a.representation.words for a in self.result.analyses if a.representation)
+        return max(shown, key=len, default=self.result.words)
 
     def remaining(self, decisions: Sequence[Decision]) -> list[int]:
         """The places in the ranking of the readings that the decisions leave."""
-        bits = f"{self._left(decisions):b}"[::-1]
-        return [index for index, bit in enumerate(bits) if bit == "1"]
+        known = {fact.text: bits for fact, bits in self.holders.items()}
+        shown = [analysis.representation for analysis in self.result.analyses]
+        left = (1 << len(self.keys)) - 1
+        for decision in decisions if left else ():
+            bits = known.get(decision.text) or _holding(decision.about(self.words), shown, ~left)
+            left &= bits if decision.accepted else ~bits
+        return [place for place in range(len(self.keys)) if left >> place & 1]
 
-    def splits(self, decisions: Sequence[Decision]) -> list[Split]:
-        """The discriminants that some remaining readings have and others lack."""
-        left = self._left(decisions)
+    def splits(self, remaining: Sequence[int]) -> list[Split]:
+        """The discriminants that some of these readings have and others lack."""
+        left = sum(1 << place for place in remaining)
         groups: dict[int, list[Discriminant]] = {}
-        for fact, holders in self.discriminants.values():
+        for fact, holders in self.holders.items():
             if holders & left not in (0, left):
                 groups.setdefault(holders & left, []).append(fact)
-        return [Split(tuple(facts), holders.bit_count()) for holders, facts in groups.items()]
-
-    def _left(self, decisions: Sequence[Decision]) -> int:
-        left = (1 << len(self.keys)) - 1
-        for key, accepted in decisions:
-            _, holders = self.discriminants.get(key, (None, 0))
-            left &= holders if accepted else ~holders
-        return left
+        return [Split(tuple(facts), holders) for holders, facts in groups.items()]
 
 
-def _digest(content: object) -> str:
+def word_name(words: Sequence[str], place: int) -> str:
+    """How a constraint that someone types can name a word."""
+    word = words[place]
+    same = [n for n, other in enumerate(words) if other.casefold() == word.casefold()]
+    if not word.isalnum():
+        return f"#{place + 1}"
+    return f"{word}#{same.index(place) + 1}" if same[1:] else word
+
+
+def reading_key(analysis: Analysis) -> str:
+    content: object = repr(analysis.meaning)
+    if shown := analysis.representation:
+        content = to_record(
+            canonical(Representation(shown.words, shown.cstructure, shown.fstructure))
+        )
     return hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()[:12]
 
 
-def _key(analysis: Analysis) -> str:
-    if not (shown := analysis.representation):
-        return _digest(repr(analysis.meaning))
-    bare = Representation(shown.words, shown.cstructure, shown.fstructure)
-    return _digest(to_record(canonical(bare)))
+def _holding(fact: Property, shown: Sequence[Representation | None], skipped: int) -> int:
+    def holds(one: Representation | None) -> bool:
+        try:
+            return one is not None and fact.holds(one)
+        except IndexError:  # This reading has fewer words.
+            return False
+
+    return sum(1 << n for n, one in enumerate(shown) if not skipped >> n & 1 and holds(one))
 
 
-def _facts(analysis: Analysis) -> Iterator[Discriminant]:
-    if not (shown := analysis.representation):
-        return
-    words = _distinct_names(shown.words)
-
-    def name(head: Head, beside: Head | str = "") -> str:
-        """The word, and which of its units is meant where that is not plain."""
-        if head.word is None:
-            return f"({head.kind})"
-        twins = isinstance(beside, Head) and beside.word == head.word
-        gloss = {SET: "and its conjuncts", "pro": "pro"}.get(head.kind, head.kind * twins)
-        return words[head.word] + f" ({gloss})" * bool(gloss)
-
-    for relation, head, value in triples(shown):
-        place, path = (head.word or 0,), relation.replace(".", " ").replace("$", "conjunct")
-        if isinstance(value, Head):
-            governor = name(head, value)
-            dependent = "pro" if value == Head(head.word, "pro") else name(value, head)
-            yield Discriminant(_FUNCTION, (*place, value.word or 0), governor, path, dependent)
-        else:
-            yield Discriminant(_FEATURE, place, name(head), f"{path} = {value}")
-    for form in (form for unit in shown.fstructure for form in forms(unit)):
-        if form.word is not None:
-            yield Discriminant(_WORD, (form.word,), words[form.word], f"‘{''.join(typeset(form))}’")
-    for node, (cat, start, end) in spans(shown.cstructure) if shown.cstructure else ():
-        quoted = _quoted(words[start:end])
-        yield Discriminant(_CONSTITUENT if node.children else _WORD, (start, -end), quoted, cat)
-        if node.children:
-            rule = f"{cat} → {' '.join(child.cat for child in node.children)}"
-            yield Discriminant(_RULE, (start, -end), quoted, rule)
+def _forms(shown: Representation) -> list[Form]:
+    held = (form for unit in shown.fstructure for form in forms(unit))
+    return [Form(form.word, str(form)) for form in held if form.word is not None]
 
 
-def _distinct_names(words: Sequence[str]) -> list[str]:
-    """A word that occurs more than once has a subscript that says which occurrence it is."""
-    totals, seen = Counter(words), Counter[str]()
-    subscripts = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
-    names = []
-    for word in words:
-        seen[word] += 1
-        names.append(word + str(seen[word]).translate(subscripts) * (totals[word] > 1))
-    return names
+def properties(shown: Representation) -> Iterator[Property]:
+    """All that can be said of an analysis. A path goes on through units that have no word."""
+    units, heads = shown.fstructure, _head_words(shown)
+    for start, head in heads.items():
+        reached: list[tuple[int, tuple[str, ...]]] = [(start, ())]
+        for unit, before in reached:
+            for attribute, value in units[unit].items():
+                path = (*before, attribute)
+                if not re.fullmatch(r"[^\s(),.\[\]]+", attribute):
+                    continue
+                for member in value if type(value) is tuple else [value]:
+                    if type(member) is str:
+                        yield Feature(path, head, member)
+                    elif type(member) is int and member in heads:
+                        yield Function(path, head, heads[member])
+                    elif type(member) is int and all(member != other for other, _ in reached):
+                        reached.append((member, before if attribute == MEMBERS else path))
+    yield from _forms(shown)
+    yield from (Bracket(*span) for _, span in (spans(shown.cstructure) if shown.cstructure else ()))
 
 
-def _quoted(words: list[str]) -> str:
-    return " ".join(words if len(words) <= _WORDS_QUOTED else [*words[:3], "…", *words[-3:]])
+def _head_words(shown: Representation) -> dict[int, int]:
+    """For each unit that has words, the one that gives its form, or else the first with letters."""
+    units = shown.fstructure
+    anchors = [[form.word for form in forms(unit) if form.word is not None] for unit in units]
+    if not shown.cstructure:
+        return {unit: words[0] for unit, words in enumerate(anchors) if words}
+    own: dict[int, list[int]] = {}
+    for word, leaf in enumerate(shown.cstructure.leaves()):
+        own.setdefault(leaf.f, []).append(word)
+    return {
+        unit: min(words, key=lambda w: (w not in anchors[unit], not shown.words[w][:1].isalnum()))
+        for unit, words in own.items()
+    }

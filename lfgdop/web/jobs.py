@@ -1,15 +1,23 @@
 """What runs in a worker process."""
 
+from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from lfgdop import formats, models
-from lfgdop.analysis import Options, Result, Sentence
+from lfgdop.analysis import FragmentUse, Options, Result, Sentence
+from lfgdop.dop.bag import Bag
 from lfgdop.errors import InputError
+from lfgdop.files import numbered_lines
 from lfgdop.lfg import Representation
+from lfgdop.query import Found, Hit, search
+from lfgdop.text import is_blank
 from lfgdop.web.discriminants import Readings
+
+RANKER_RELAXED = "relaxed_by_the_ranking_bag"
 
 
 @dataclass(frozen=True, slots=True)
@@ -20,9 +28,14 @@ class Version:
     stamp: tuple[int, ...]
 
     @classmethod
-    def of(cls, path: Path) -> "Version":
-        status = path.stat()
-        return cls(path, (status.st_mtime_ns, status.st_size, status.st_ino))
+    def of(cls, path: Path, others: Sequence[Path] = ()) -> "Version":
+        """``others`` are further files that it is read from."""
+        statuses = [path.stat(), *(other.stat() for other in others if other.exists())]
+        return cls(path, tuple(n for s in statuses for n in (s.st_mtime_ns, s.st_size, s.st_ino)))
+
+    @classmethod
+    def of_model(cls, path: Path) -> "Version":
+        return cls.of(path)
 
 
 @lru_cache(maxsize=1)
@@ -30,9 +43,12 @@ def _parser(model: Version) -> Any:
     return models.load(model.path)
 
 
-def prepare(path: Path) -> None:
+def prepare(path: Path) -> Version:
     """Load a model and parse once, so that the user's first sentence waits for no compiler."""
-    list(_parser(Version.of(path)).parse([Sentence("", ("a", "b"))], Options(n_best=2)))
+    version = Version.of_model(path)
+    parser = _parser(version)
+    list(parser.parse([Sentence("", tuple(parser.tokenize("a b")))], Options(n_best=2)))
+    return version
 
 
 def is_bag(model: Version) -> bool:
@@ -46,33 +62,47 @@ def parse(model: Version, text: str, options: Options) -> Readings:
     # Readings that have no probabilities come in no order, so a few of them are not the best few.
     if len(result.analyses) == options.n_best and result.analyses[0].probability is None:
         (whole,) = parser.parse([sentence], replace(options, n_best=None))
-        result = _unless_failed(whole, result, f"These are just {options.n_best} of the readings")
+        remark = f"These are just {options.n_best} of the readings: {whole.error}"
+        result = (
+            replace(result, explanation=(*result.explanation, remark)) if whole.error else whole
+        )
     return Readings.of(result)
 
 
 def rank(bag: Version, result: Result, options: Options) -> Readings:
+    """The readings in the bag's order, with what the bag says kept apart from their own notes."""
     ranked = _parser(bag).rank(result, options)
-    return Readings.of(_unless_failed(ranked, result, "The bag could not rank these"))
-
-
-def _unless_failed(better: Result, lesser: Result, remark: str) -> Result:
-    if not better.error:
-        return better
-    return replace(lesser, explanation=(*lesser.explanation, f"{remark}: {better.error}"))
+    if ranked.error:
+        return replace(Readings.of(result), ranking=(f"It could not rank them: {ranked.error}",))
+    own = {entry for analysis in result.analyses for entry in analysis.relaxed}
+    analyses = [
+        replace(
+            each,
+            relaxed=tuple(entry for entry in each.relaxed if entry in own),
+            details={**each.details, RANKER_RELAXED: [e for e in each.relaxed if e not in own]},
+        )
+        for each in ranked.analyses
+    ]
+    said = tuple(line for line in ranked.explanation if line not in result.explanation)
+    found = Readings.of(replace(result, analyses=tuple(analyses), exact=ranked.exact))
+    return replace(found, ranking=said)
 
 
 def entries(file: Version) -> list[Result]:
+    """The sentences of a file of readings, without their analyses."""
     try:
         return [replace(result, analyses=()) for result in formats.read(file.path)]
     except InputError as error:
         return [Result(file.path.name, (), error=str(error))]
 
 
+def lines(file: Version) -> list[Result]:
+    said = (line for _, line in numbered_lines(file.path) if not is_blank(line))
+    return [Result("", tuple(line.split())) for line in said]
+
+
 def read(file: Version, entry: int) -> Readings:
-    results = _read_all(file)
-    if not 0 <= entry < len(results):
-        raise InputError(f"there is no sentence {entry + 1}", file.path)
-    return Readings.of(results[entry])
+    return Readings.of(_read_all(file)[entry])
 
 
 @lru_cache(maxsize=1)
@@ -80,12 +110,43 @@ def _read_all(file: Version) -> list[Result]:
     return list(formats.read(file.path, all_readings=True))
 
 
-def add(path: Path, chosen: Representation) -> None:
-    """Add a reading unless the bag has it. Its id ends in a digest of its content."""
-    from lfgdop.dop.bag import Bag
-
+def update(path: Path, added: Sequence[Representation], removed: Sequence[str]) -> Version:
+    """Change a bag, and make ready to parse with it."""
     bag = Bag(path)
+    if added:
+        bag.add(added, if_known="replace")
+    if present := [id for id in removed if stored(bag, id)]:
+        bag.remove(present)
+    return prepare(path)
+
+
+def stored(bag: Bag, id: str) -> Representation | None:
     try:
-        bag.sentence(chosen.id)
+        return bag.sentence(id)
     except InputError:
-        bag.add([chosen])
+        return None
+
+
+class Matches(NamedTuple):
+    """One page of a search, with what is known of the whole."""
+
+    hits: Sequence[Hit]
+    total: int
+    summary: str
+    hints: Sequence[str]
+    tables: dict[str, Counter[tuple[str, ...]]]
+
+
+def find(corpus: Version, query: str, start: int, end: int) -> Matches:
+    found = _found(corpus, query)
+    tables = {name: found.table(name) for name in found.variables}
+    return Matches(found[start:end], len(found), str(found), found.hints, tables)
+
+
+@lru_cache(maxsize=2)
+def _found(corpus: Version, query: str) -> Found:
+    return search(corpus.path, query)
+
+
+def fragments(bag: Version, *wanted: Any) -> list[FragmentUse]:
+    return Bag(bag.path).search(*wanted)

@@ -1,8 +1,11 @@
+import shutil
+from contextlib import closing
 from pathlib import Path
 
 import pytest
 
-from lfgdop import formats
+from lfgdop import build_bag, formats
+from lfgdop.web.workbench import Workbench
 
 
 @pytest.fixture(scope="session")
@@ -15,10 +18,10 @@ def packed():
     return Path(__file__).parent / "packed.pl"
 
 
-@pytest.fixture(scope="module")
-def bag(examples, tmp_path_factory):
-    from lfgdop.dop.bag import build_bag
-
-    path = tmp_path_factory.mktemp("workbench") / "toy.db"
-    build_bag(formats.read_corpus(examples / "attachment.jsonl"), path)
-    return path
+@pytest.fixture(scope="session")
+def workbench(examples, grammar, packed, tmp_path_factory):
+    """A bag, a grammar and a packed file. A test that saves has sentences of its own."""
+    folder = tmp_path_factory.mktemp("workbench")
+    build_bag(formats.read_corpus(examples / "attachment.jsonl"), folder / "toy.db")
+    with closing(Workbench([folder / "toy.db", shutil.copy(grammar, folder), packed])) as opened:
+        yield opened

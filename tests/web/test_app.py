@@ -2,22 +2,24 @@ import html
 import io
 import json
 import re
-from contextlib import closing
+from zipfile import ZipFile
 
 import pytest
 
-from lfgdop import formats
+from lfgdop import Bag, formats
 from lfgdop.web.app import create_app
+from lfgdop.web.choices import sentence_key
 from lfgdop.web.pages import EXPORTS
-from lfgdop.web.workbench import Workbench
 
-SENTENCE = "q=Lee+saw+pizza+with+spoons"
+SENTENCE = "q=Lee+saw+soup+with+spoons"
+
+
+PACKED = f"s={sentence_key('Lee saw soup with spoons')}"
 
 
 @pytest.fixture(scope="module")
-def client(bag, grammar, packed):
-    with closing(Workbench([bag, grammar, packed])) as workbench:
-        yield create_app(workbench, ["lab.test"]).test_client()
+def client(workbench):
+    return create_app(workbench, ["lab.test"]).test_client()
 
 
 def addresses(page, start):
@@ -26,61 +28,110 @@ def addresses(page, start):
 
 def ranking(client, address):
     """The probability of each reading, by its key."""
-    page = client.get(address).text
-    found = re.findall(r'id="reading-(\w+)".*?<meter[^>]*value="([^"]+)"', page, re.DOTALL)
+    found = re.findall(r'reading=(\w+)">\s*<b>.*?"chance">([^<]+)', client.get(address).text, re.S)
     return {key: float(value) for key, value in found}
 
 
-@pytest.mark.parametrize("address", [f"/?{SENTENCE}&model=1", "/?file=0"])
-def test_a_reading_of_a_grammar_or_a_packed_file_is_saved_and_rises(client, bag, address):
-    before = ranking(client, address)
-    last = list(before)[-1]
-    for _ in range(2):
-        assert client.post(f"/save{address[1:]}&reading={last}").status_code == 303
-    assert ranking(client, address)[last] > before[last]
-    saved = [entry.id for entry in formats.read(bag.with_suffix(".choices.jsonl"))]
-    assert len(saved) == len(set(saved)) and saved[-1].endswith(last)
-    assert client.get(f"/sentence?id={saved[-1]}").status_code == 200
-    assert addresses(client.get(f"/derivations{address[1:]}&reading={last}"), "/sentence")
+def test_a_sentence_has_one_entry_by_whatever_route_it_is_saved(client, workbench):
+    (bag,) = workbench.bags
+    size = Bag(bag.path).stats()["sentences"]
+    best, worst = ranking(client, f"/?{PACKED}")
+    for route, key in [(f"{SENTENCE}&model=1", worst), (f"{PACKED}&bag=none", best)]:
+        before = ranking(client, f"/?{PACKED}")
+        assert client.post(f"/save?{route}&reading={key}").status_code == 303
+        bag.settle()
+        assert ranking(client, f"/?{PACKED}")[key] > before[key]
+        (saved,) = workbench.choices.saved([PACKED[2:]])
+        assert Bag(bag.path).stats()["sentences"] == size + 1 and not bag.lacks([saved])
+    assert addresses(client.get(f"/derivations?{PACKED}&reading={key}"), "/sentence")
+    client.post(f"/reopen?{PACKED}")
+    bag.settle()
+    assert Bag(bag.path).stats()["sentences"] == size and not workbench.choices.saved([PACKED[2:]])
+
+
+def test_the_page_says_when_the_bag_lacks_what_is_saved(client, workbench):
+    address, (bag,) = "?q=Lee+saw+olives&model=1", workbench.bags
+    client.post(f"/save{address}&bag=none&reading={next(iter(ranking(client, '/' + address)))}")
+    assert "not in toy.db" in client.get("/" + address).text
+    assert "toy.db lacks 1" in client.get("/queue").text
+    client.post("/bag" + address)
+    bag.settle()
+    assert "and in toy.db" in client.get("/" + address).text
 
 
 def test_models_stand_side_by_side(client):
     page = client.get("/?q=Kim+saw+stars").text
     assert "toy.db" in page and "attachment.lfg" in page
     assert page.count('class="analysis"') == 1 and "No analysis." in page
+    assert "The ranking bag" not in client.get(f"/?{SENTENCE}").text
 
 
 def test_the_bag_and_its_corpus_are_searched(client):
     fragments = client.get("/fragments?word=telescopes&category=PP")
-    assert set(addresses(fragments, "/sentence")) == {"/sentence?id=kim-saw-stars-with-telescopes"}
-    assert len(addresses(client.get("/corpus?containing=olives"), "/sentence")) == 1
-    assert "No sentence matches" in client.get("/corpus?containing=%25").text
+    sources = {link.partition("&")[0] for link in addresses(fragments, "/sentence")}
+    assert sources == {"/sentence?id=kim-saw-stars-with-telescopes"}
+    assert "Did you mean PP?" in client.get("/fragments?category=pp").text
+    assert len(addresses(client.get("/corpus?find=telescopes"), "/sentence")) == 1
+    assert "0 matches" in client.get("/corpus?find=%25").text
+    assert "cannot be read" in client.get("/corpus?find=(^ SUBJ").text
 
 
 @pytest.mark.parametrize(
     "address",
-    [f"/?{SENTENCE}", "/?file=0&preds=1", "/fragments?word=Kim", "/sentence?id=lee-saw-kim"],
+    [
+        f"/?{SENTENCE}",
+        f"/?{PACKED}&preds=1",
+        "/corpus?find=Kim",
+        "/fragments?word=Kim",
+        "/sentence?id=lee-saw-kim",
+    ],
 )
 def test_every_view_is_exported_in_every_format(client, address):
     links = [link for link in addresses(client.get(address), "/") if "export=" in link]
     assert len(links) >= len(EXPORTS)
     for link in links:
         response = client.get(link)
-        assert response.status_code == 200 and re.search("Lee|Kim", response.text), link
+        content = response.data
+        if response.headers["Content-Disposition"].endswith(".zip"):
+            archive = ZipFile(io.BytesIO(content))
+            content = archive.read(archive.namelist()[-1])
+        assert response.status_code == 200 and re.search(b"Lee|Kim", content), link
         assert response.headers["Content-Disposition"].startswith("attachment")
 
 
 def test_an_export_holds_just_the_readings_that_are_left(client):
-    accept = next(link for link in addresses(client.get("/?file=0"), "/") if "decide=y" in link)
-    assert len(json.loads(client.get(accept + "&export=json").text)["analyses"]) == 1
+    accept = next(link for link in addresses(client.get(f"/?{PACKED}"), "/") if "d=%2B" in link)
+    assert len(json.loads(client.get(accept + "&all=1&export=json").text)["analyses"]) == 1
+
+
+def test_derivations_are_exported_as_entries_that_read_back(client, tmp_path):
+    key = next(iter(ranking(client, f"/?{PACKED}")))
+    exported = client.get(f"/derivations?{PACKED}&reading={key}&export=lfgbank").text
+    (tmp_path / "out.lfgbank").write_text(exported)
+    ids = [entry.id for entry in formats.read(tmp_path / "out.lfgbank")]
+    assert ids[:2] == ["analysis-1", "derivation-1-fragment-1"] and "# Derivation 1, P" in exported
+
+
+def test_the_editor_never_saves_an_invalid_analysis(client, workbench):
+    right = "[S [NP (^ SUBJ)=! Kim (^ PRED)='Kim'] [VP fell (^ PRED)='fall<SUBJ>']]"
+    for old, new, problem in [
+        ("<SUBJ>", "<SUBJ,OBJ>", "lacks its OBJ"),
+        ("<SUBJ>", "", "does not govern SUBJ"),
+        ("fell", "rose", "The words must be"),
+        ("]]", "] [PP]]", "neither a word nor daughters"),
+        ("]]", "]", "Line 1"),
+    ]:
+        answer = client.post("/edit?q=Kim+fell&model=1", data={"text": right.replace(old, new)})
+        assert answer.status_code == 400 and problem in answer.text
+    assert not workbench.choices.saved([sentence_key("Kim fell")])
 
 
 def test_a_file_is_opened_from_the_browser(client, packed):
     def upload(content):
         sent = {"file": (io.BytesIO(content), "my sentence.pl")}
-        return client.post("/files", data=sent, follow_redirects=True)
+        return client.post("/queue", data=sent, follow_redirects=True)
 
-    assert "2 of 2 readings left" in upload(packed.read_bytes()).text
+    assert "2 readings from my_sentence.pl" in upload(packed.read_bytes()).text
     broken = upload(packed.read_bytes()[:300])
     assert broken.status_code == 400 and re.search(r"my sentence\.pl:\d+: ", broken.text)
 
@@ -89,9 +140,9 @@ def test_words_stay_text(client):
     for address in (
         "/?model=0&q=",
         "/?q=",
-        "/corpus?containing=",
+        "/corpus?find=",
         "/sentence?id=",
-        "/?model=0&q=a&saved=",
+        "/?model=0&q=a&ask=",
     ):
         page = client.get(address + "<script>%26%22%25_").text
         assert "<script>" not in page and "&lt;" in page
@@ -102,9 +153,9 @@ def test_words_stay_text(client):
     [
         ("/?q=Lee&model=7", 404),
         ("/?q=Lee&model=0&n=many", 400),
-        ("/?file=0&entry=3", 400),
-        ("/?file=0&export=pdf", 400),
-        ("/derivations?file=0&reading=gone", 400),
+        ("/?s=gone", 404),
+        (f"/?{PACKED}&export=pdf", 400),
+        (f"/derivations?{PACKED}&reading=gone", 400),
         ("/sentence?id=nothing", 400),
     ],
 )
@@ -128,12 +179,12 @@ def test_a_bad_address_gets_a_message(client, address, status):
 )
 def test_other_sites_and_host_names_are_refused(client, headers):
     assert client.get("/corpus", headers=headers).status_code == 403
-    assert client.post("/save?file=0", headers=headers).status_code == 403
+    assert client.post(f"/save?{PACKED}", headers=headers).status_code == 403
 
 
 @pytest.mark.parametrize("host", ["localhost:8642", "127.0.0.1:8642", "[::1]:8642", "lab.test"])
 def test_its_own_names_are_answered(client, host):
-    response = client.get("/", headers={"Host": host, "Origin": f"http://{host}"})
+    response = client.get("/queue", headers={"Host": host, "Origin": f"http://{host}"})
     assert response.status_code == 200
     assert "default-src 'self'" in response.headers["Content-Security-Policy"]
 

@@ -15,29 +15,41 @@ def readings(grammar):
     return Readings.of(result)
 
 
-def decide(readings, *words, accepted):
-    (key,) = [key for key, (fact, _) in readings.discriminants.items() if fact[2:] == words]
-    return Decision(key, accepted)
-
-
 def narrowed_to(readings, wanted):
     decisions = []
-    while splits := readings.splits(decisions):
-        key = splits[0].equivalents[0].key
-        accepted = readings.remaining([*decisions, Decision(key, True)])
-        assert len(accepted) == splits[0].count
-        decisions.append(Decision(key, wanted in accepted))
+    while splits := readings.splits(readings.remaining(decisions)):
+        text = splits[0].equivalents[0].text
+        assert (
+            len(readings.remaining([*decisions, Decision(text)])) == splits[0].holders.bit_count()
+        )
+        decisions.append(Decision(text, splits[0].holds_in(wanted)))
     return readings.remaining(decisions)
 
 
 def test_accepting_and_rejecting_narrow_the_readings(readings):
     assert len(readings.remaining([])) == 5
-    on_pizza = decide(readings, "pizza", "ADJUNCT", "with₁", accepted=True)
-    not_on_olives = decide(readings, "olives", "ADJUNCT", "with₂", accepted=False)
+    on_pizza, not_on_olives = (
+        Decision("ADJUNCT(#3, #4)"),
+        Decision("ADJUNCT(olives, with#2)", False),
+    )
     assert len(readings.remaining([on_pizza])) == 3
     assert len(readings.remaining([on_pizza, not_on_olives])) == 2
-    offered = {fact.key for split in readings.splits([on_pizza]) for fact in split.equivalents}
-    assert on_pizza.key not in offered and not_on_olives.key in offered
+    splits = readings.splits(readings.remaining([on_pizza]))
+    offered = {fact[3:] for split in splits for fact in split.equivalents}
+    assert ("olives", "ADJUNCT", "with₂") in offered and (
+        "pizza",
+        "ADJUNCT",
+        "with₁",
+    ) not in offered
+
+
+def test_a_discriminant_means_what_its_constraint_means(data):
+    (result,) = formats.read(data / "xle/norwegian/69.pl", all_readings=True)
+    readings = Readings.of(result)
+    shown = [analysis.representation for analysis in readings.result.analyses]
+    for fact, holders in readings.holders.items():
+        constraint = Decision(fact.text).about(readings.words)
+        assert holders == sum(constraint.holds(one) << n for n, one in enumerate(shown)), fact
 
 
 def test_every_reading_can_be_singled_out(readings):

@@ -9,18 +9,27 @@ from lfgdop.files import shipped
 from lfgdop.rules import load_grammar
 from lfgdop.rules.suite import run_suite, summary
 
-PUBLIC = {
-    "italian": ("final_gram.lfg", "final_test.lfg.new"),
-    "turkish": ("bati_turkish_grammar.lfg", "bati_testsuite.lfg"),
-    "english": ("grammar_final_project.lfg", "testsuite.lfg"),
-    "mandarin": ("restructuring.lfg", "testsuite.lfg"),
-}
+PUBLIC = [
+    ("italian", "final_gram.lfg", "final_test.lfg.new"),
+    ("turkish", "bati_turkish_grammar.lfg", "bati_testsuite.lfg"),
+    ("french-lesson6", "basic-french.lfg", "testfile.lfg.new"),
+    ("french-lesson6", "basic-french.lfg", "negative-test.lfg.new"),
+    ("french", "basic-french.lfg", "testfile-big.lfg.new"),
+    ("french", "basic-french.lfg", "negative-test-big.lfg.new"),
+    ("portuguese", "config.lfg", "testfile.lfg"),
+    ("english-wh", "wh_english.lfg", "wh_testsuite.lfg"),
+    ("english", "grammar_final_project.lfg", "testsuite.lfg"),
+    ("mandarin", "restructuring.lfg", "testsuite.lfg"),
+]
 
 
 def time_suite(name: str, grammar: Path, suite: Path) -> None:
     start = process_time()
     outcomes = list(run_suite(load_grammar(grammar), suite))
-    print(f"{process_time() - start:6.2f} s  {name}: {summary(outcomes)}")
+    seconds = process_time() - start
+    print(
+        f"{seconds:6.2f} s  {1000 * seconds / len(outcomes):3.0f} ms an item  {name}: {summary(outcomes)}"
+    )
 
 
 def time_phrases(grammar: Path, clause: str, phrase: str, times: int, n_best: int | None) -> None:
@@ -36,13 +45,13 @@ def time_phrases(grammar: Path, clause: str, phrase: str, times: int, n_best: in
 def main(data: Path | None) -> None:
     english = shipped("grammars/english.lfg")
     time_suite("shipped", english, shipped("grammars/english-suite.txt"))
-    for times, n_best in [(8, 10), (8, None), (16, 10), (40, 10)]:
+    for times, n_best in [(8, 10), (6, None), (16, 10), (40, 10)]:
         time_phrases(english, "Kim saw the man", "in the park", times, n_best)
     if data:
         folder = data / "xle-grammars"
-        for name, (grammar, suite) in PUBLIC.items():
+        for name, grammar, suite in PUBLIC:
             time_suite(name, folder / name / grammar, folder / name / suite)
-        italian = folder / "italian" / PUBLIC["italian"][0]
+        italian = folder / "italian" / "final_gram.lfg"
         time_phrases(italian, "Franca mangia la mela", "in il bagno", 8, 10)
 
 

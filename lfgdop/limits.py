@@ -58,6 +58,15 @@ MAX_TEMPLATE_CALLS = 100_000
 MAX_SOLUTIONS = 20_000
 """Solutions of one annotation or lexical entry."""
 
+MAX_LOOKUP = 100_000
+"""Symbols in all that a transducer gives for one word."""
+
+MAX_FILTERED = 5_000
+"""Analyses of one sentence that are built and then fail a caller's constraints."""
+
+MAX_FAILURES = 10
+"""Invalid analyses that are shown for one sentence."""
+
 MAX_ARCS = 2_000_000
 """Ways of adding a daughter in one sentence's forest."""
 

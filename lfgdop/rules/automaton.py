@@ -1,7 +1,8 @@
 """A rule's right-hand side as a deterministic automaton, built as the parser asks for it.
 
-Determinism makes each sequence of annotated daughters one analysis, however many ways the rule
-has to spell it. An empty category makes no node: its description waits for the rule's end.
+An arc's label is a category and the annotation written at one place in the rule. So, as in XLE,
+two alternatives with annotations of their own are two analyses even if those are spelled alike.
+An empty category makes no node: its description waits for the rule's end.
 """
 
 from __future__ import annotations
@@ -12,7 +13,7 @@ from functools import cache
 from lfgdop.rules.regular import EPSILON, Notes, Pattern
 from lfgdop.rules.schemata import FALSE, Schema, Variable, conjunction
 
-_HEAD = Schema("=", (Variable.UP, Variable.DOWN))
+HEAD = Schema("=", (Variable.UP, Variable.DOWN))
 
 _Thread = tuple[Pattern, tuple[Notes, ...]]
 """What is left to match, and the annotations of the empty categories passed so far."""
@@ -66,4 +67,4 @@ class Automaton:
 def _annotation(notes: Notes) -> Schema:
     """A daughter whose description does not mention ``!`` is a head."""
     mentioned = any(Variable.DOWN in note.variables for note in notes)
-    return conjunction(notes if mentioned else (_HEAD, *notes))
+    return conjunction(notes if mentioned else (HEAD, *notes))

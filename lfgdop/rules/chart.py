@@ -3,23 +3,29 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Hashable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import partial
 from typing import NamedTuple
 
 from lfgdop.errors import LimitError
 from lfgdop.lfg import Unit
 from lfgdop.limits import MAX_WORK
+from lfgdop.rules.automaton import HEAD
 from lfgdop.rules.forest import Constituent, Edge, Forest
 from lfgdop.rules.grammar import Grammar
+from lfgdop.rules.lattice import Leaf
 from lfgdop.rules.packing import Packer, State
 from lfgdop.rules.reach import Reach
 from lfgdop.rules.schemata import TRUE, UNBOUND, Form, Schema, Variable
 from lfgdop.rules.solver import Solver
-from lfgdop.rules.store import NODES, Pending, Store, instance
+from lfgdop.rules.store import NODES, Fault, Pending, ProxyError, Store, instance
 
 _LAST = " last"
-_PHI = "f::"
+_SOUND_EFFORT = 8000
+"""Steps for the solutions with no faults, in a chart that has others too."""
+_VARIABLES = len(Variable)
 
 
 class Step(NamedTuple):
@@ -35,6 +41,7 @@ class Step(NamedTuple):
     daughter: list[int]
     marks: tuple[str, ...]
     said: tuple[Pending, ...]
+    faults: tuple[Fault, ...]
 
 
 @dataclass(eq=False, slots=True)
@@ -42,127 +49,173 @@ class Item:
     """All subtrees, or runs of daughters, with one state. ``counts`` has their number by cost."""
 
     state: State
+    faults: frozenset[Hashable]
     counts: Counter[int] = field(default_factory=Counter)
     ways: list[Way] = field(default_factory=list)
 
 
-class Way(NamedTuple):
-    """A daughter added to those on its left, an empty category, or, with neither, a word."""
-
-    step: Step
-    cost: int
-    left: Item | None
-    daughter: Item | None
-    constituent: Constituent | None
-
-
-Cell = dict[State, Item]
 Part = Constituent | Edge
 
 
-class Chart:
-    """``top`` is the item of all analyses. ``failures`` has the reasons why a part has no item."""
+class Job(NamedTuple):
+    """A daughter to add to those on its left, an empty category, or a word.
 
-    def __init__(self, grammar: Grammar, forest: Forest, roots: Sequence[Constituent]) -> None:
+    With no ``schema``, the daughter is the root, to be closed.
+    """
+
+    part: Part
+    left: Item | None
+    schema: Schema | None
+    daughter: Item | None
+    constituent: Constituent | None = None
+    leaf: Leaf | None = None
+
+    @property
+    def faults(self) -> frozenset[Hashable]:
+        left, daughter = self.left, self.daughter
+        return (left.faults if left else _NONE) | (daughter.faults if daughter else _NONE)
+
+
+class Way(NamedTuple):
+    job: Job
+    step: Step
+    cost: int
+
+
+Cell = dict[tuple[State, frozenset[Hashable]], Item]
+Key = tuple[Part, frozenset[str]]
+Filling = Generator[Key, None, list[Item]]
+_NONE: frozenset[Hashable] = frozenset()
+_NO_LOOP: frozenset[str] = frozenset()
+
+
+def analyses(grammar: Grammar, forest: Forest, roots: Sequence[Constituent]) -> Item | None:
+    """The item of all valid analyses."""
+    with suppress(ProxyError):
+        return next(iter(Chart(grammar, forest, roots, proxies=True).tops), None)
+    return next(iter(Chart(grammar, forest, roots).tops), None)
+
+
+class Chart:
+    """``tops`` are the items of whole analyses, one for each set of faults.
+
+    Usually a fault ends a solution. With an ``effort``, solutions go on with their faults, and
+    each cell tries only those with the fewest, so that they take about that many steps in all.
+    """
+
+    def __init__(
+        self,
+        grammar: Grammar,
+        forest: Forest,
+        roots: Sequence[Constituent],
+        proxies: bool = False,
+        effort: int = 0,
+    ) -> None:
         self._grammar = grammar
         parts = forest.under(roots)
-        self._reach = Reach.of(schema for part in parts for schema in _schemata(part))
+        self._beam = effort and max(effort // len(parts), 2)
+        self._sound = max(_SOUND_EFFORT // len(parts), 4)
+        self._reach = Reach.of((schema for part in parts for schema in _schemata(part)), proxies)
         self._packer = Packer(grammar, self._reach)
         self._loops = forest.unary_loops(parts)
-        self._cells: dict[tuple[Part, frozenset[str]], Cell] = {}
-        self._steps: dict[object, tuple[list[Step], list[str]]] = {}
+        self._cells: dict[Key, list[Item]] = {}
+        self._steps: dict[object, list[Step]] = {}
         self._serials: dict[object, int] = {}
         self._work = 0
-        self.failures: dict[Part, dict[str, None]] = {}
-        self.at_root: dict[str, None] = {}
-        for part in parts:
-            self._cell(part, frozenset())
-        cell: Cell = {}
-        for root in roots:
-            for item in self._cell(root, frozenset()).values():
-                self._add(cell, self.at_root, root, None, None, item, root)
-        self.top = next(iter(cell.values()), None)
+        self.tops = self._items(
+            Job(root, None, None, item, root)
+            for root in roots
+            for item in self._filled(root)
+            if self._beam or not item.state.is_incomplete
+        )
 
-    def _cell(self, part: Part, above: frozenset[str]) -> Cell:
+    def _filled(self, root: Constituent) -> list[Item]:
+        """Fill the cells that a root needs. They ask for each other by yielding, not by calling,
+        since a long sentence nests deeper than Python's stack."""
+        stack: list[tuple[Key, Filling]] = [((root, _NO_LOOP), self._cell(root, _NO_LOOP))]
+        while stack:
+            key, filling = stack[-1]
+            try:
+                if (needed := next(filling)) not in self._cells:
+                    stack.append((needed, self._cell(*needed)))
+            except StopIteration as done:
+                self._cells[stack.pop()[0]] = done.value
+                self._spend(10)
+        return self._cells[key]
+
+    def _cell(self, part: Part, above: frozenset[str]) -> Filling:
         """``above`` has the categories that dominate this part through only-daughters."""
-        if (part, above) in self._cells:
-            return self._cells[part, above]
-        cell: Cell = {}
-        failures: dict[str, None] = {}
-        if isinstance(part, Edge):
-            for edge, annotation, last in part.arcs:
-                lefts = self._cell(edge, frozenset()).values() if edge else [None]
-                daughters = self._cell(last, above & self._loops.get(last, frozenset()))
-                for left in lefts:
-                    for daughter in daughters.values():
-                        self._add(cell, failures, part, left, annotation, daughter, last)
-        elif part.category not in above:
-            for entry in part.entries:
-                self._add(cell, failures, part, None, entry, None, None)
-            for edge in part.edges:
-                is_unary = edge.arcs[0][0] is None and part in self._loops
-                items = self._cell(edge, above | {part.category} if is_unary else frozenset())
-                for empties in edge.state.endings:
-                    self._finish(cell, failures, part, items, empties)
-        if not cell and failures:
-            self.failures[part] = failures
-        self._cells[part, above] = cell
-        self._spend(10)
-        return cell
+        if isinstance(part, Constituent):
+            return [] if part.category in above else (yield from self._finished(part, above))
+        cells, jobs = self._cells, []
+        for edge, annotation, last in part.arcs:
+            daughters = last, above & self._loops.get(last, _NO_LOOP)
+            sides: list[Key] = [(edge, _NO_LOOP), daughters] if edge else [daughters]
+            # The shorter side is the cheaper, and if it has no solution the other is not needed.
+            for side in sorted(
+                sides, key=lambda side: (side not in cells, side[0].end - side[0].start)
+            ):
+                if side not in cells:
+                    yield side
+                if not cells[side]:
+                    break
+            else:
+                lefts: Sequence[Item | None] = cells[edge, _NO_LOOP] if edge else [None]
+                jobs += [Job(part, a, annotation, b, last) for a in lefts for b in cells[daughters]]
+        return self._items(jobs)
 
-    def _finish(
-        self,
-        cell: Cell,
-        failures: dict[str, None],
-        part: Part,
-        items: Cell,
-        empties: Sequence[Schema],
-    ) -> None:
-        for empty in empties:
-            before, items = items, {}
-            for item in before.values():
-                self._add(items, failures, part, item, empty, None, None)
-        for state, item in items.items():
-            whole = cell.setdefault(state, Item(state))
+    def _finished(self, part: Constituent, above: frozenset[str]) -> Filling:
+        found = self._items(Job(part, None, leaf.schema, None, leaf=leaf) for leaf in part.leaves)
+        for edge in part.edges:
+            is_unary = edge.arcs[0][0] is None and part in self._loops
+            key = edge, above | {part.category} if is_unary else _NO_LOOP
+            yield key
+            for empties in edge.state.endings:
+                items = self._cells[key]
+                for empty in empties:
+                    items = self._items([Job(part, item, empty, None) for item in items])
+                found += items
+        cell: Cell = {}
+        for item in found:
+            whole = cell.setdefault((item.state, item.faults), Item(item.state, item.faults))
             whole.counts.update(item.counts)
             whole.ways += item.ways
+        return list(cell.values())
 
-    def _add(
-        self,
-        cell: Cell,
-        failures: dict[str, None],
-        part: Part,
-        left: Item | None,
-        schema: Schema | None,
-        daughter: Item | None,
-        last: Constituent | None,
-    ) -> None:
-        """Add what one annotation makes of two items. With no schema, close the root."""
+    def _items(self, jobs: Iterable[Job]) -> list[Item]:
+        cell: Cell = {}
+        if self._beam:
+            jobs = sorted(jobs, key=lambda job: len(job.faults))
+            sound = [job for job in jobs if not job.faults]
+            tried = [job for at, job in enumerate(sound) if at < self._sound or job.leaf]
+            jobs = tried + jobs[len(sound) :][: self._beam]
+        for job in jobs:
+            for step in self._solutions(job):
+                self._spend()
+                faults = job.faults | {f.identity for f in step.faults} if self._beam else _NONE
+                if (item := cell.get(key := (step.state, faults))) is None:
+                    item = cell[key] = Item(*key)
+                cost = self._grammar.ranking.cost(step.marks) if step.marks else 0
+                item.ways.append(Way(job, step, cost))
+                for first, many in counts_of(job.left).items():
+                    for second, more in counts_of(job.daughter).items():
+                        item.counts[cost + first + second] += many * more
+        items = list(cell.values())
+        return sorted(items, key=lambda item: len(item.faults)) if self._beam else items
+
+    def _solutions(self, job: Job) -> list[Step]:
+        part, left, schema, daughter, last, _ = job
         span = last or part
         site = (part.category, span.start, span.end) if schema and schema.has_forms else None
         labels = self._labels(last.category) if last else ()
-        job = left.state if left else None, schema, daughter.state if daughter else None, labels
-        key = job, site
-        if key not in self._steps:
+        given = left.state if left else None, schema, daughter.state if daughter else None, labels
+        if (steps := self._steps.get((given, site))) is None:
+            solver = Solver(self._grammar, partial(self._instance, site, span.start))
+            steps = self._steps[given, site] = list(self._solve(solver, *given))
+        return steps
 
-            def instances(form: Form) -> int:
-                return instance(
-                    self._serials.setdefault((form, site), len(self._serials)), span.start
-                )
-
-            solver = Solver(self._grammar, instances)
-            self._steps[key] = list(self._solve(solver, *job)), solver.failures
-        steps, reasons = self._steps[key]
-        if not steps:
-            failures.update(dict.fromkeys(reasons))
-        for step in steps:
-            self._spend()
-            cost = self._grammar.ranking.cost(step.marks)
-            item = cell.get(step.state) or cell.setdefault(step.state, Item(step.state))
-            item.ways.append(Way(step, cost, left, daughter, last))
-            for first, many in counts_of(left).items():
-                for second, more in counts_of(daughter).items():
-                    item.counts[cost + first + second] += many * more
+    def _instance(self, site: object, start: int, form: Form) -> int:
+        return instance(self._serials.setdefault((form, site), len(self._serials)), start)
 
     def _spend(self, work: int = 1) -> None:
         self._work += work
@@ -170,6 +223,8 @@ class Chart:
             raise LimitError(f"this sentence takes the grammar over {MAX_WORK:,} steps")
 
     def _labels(self, category: str) -> tuple[str, ...]:
+        if not self._reach.categories:
+            return ()
         names = dict.fromkeys((category, category.partition("[")[0]))
         return tuple(name for name in names if name in self._reach.categories)
 
@@ -181,14 +236,18 @@ class Chart:
         daughter: State | None,
         labels: tuple[str, ...],
     ) -> Iterator[Step]:
-        store, has_nodes = Store(), self._reach.has_nodes
-        fresh = State(({}, {_PHI: 0}) if has_nodes else ({},), ())
-        mothers, daughters = (_load(store, state or fresh) for state in (left, daughter))
+        if left is None and schema is HEAD and daughter and self._is_node(daughter, labels):
+            same = list(range(len(daughter.units)))
+            yield Step(daughter, (), (), [0], same, (), (), ())
+            return
+        store, has_nodes = Store(tolerant=bool(self._beam)), self._reach.has_nodes
+        fresh = self._packer.fresh
+        mothers, daughters = (left or fresh).load(store), (daughter or fresh).load(store)
         self._spend(len(store.units))
         up, down = mothers[0], daughters[0]
         if daughter:
             store.put(down, NODES, labels)
-        bindings = [up, down, *[UNBOUND] * (len(Variable) - 2)]
+        bindings = [up, down, *[UNBOUND] * (_VARIABLES - 2)]
         if has_nodes:
             bindings[Variable.MOTHER], bindings[Variable.NODE] = mothers[1], daughters[1]
             if schema:
@@ -198,20 +257,24 @@ class Chart:
                 bindings[variable] = store.new()
         roots = mothers[: 1 + has_nodes] if schema else []
         for solution in solver.define(store, schema or TRUE, tuple(bindings)):
-            for solved, (state, closed, members, numbers) in self._packer.close(
-                solver, solution, roots
-            ):
+            for solved, state, split in self._packer.close(solver, solution, roots):
+                numbers = split.numbers
                 self._spend(len(numbers))
-                said = () if left or daughter else solved.said
+                said = solved.said if self._beam or not (left or daughter) else ()
                 yield Step(
                     state,
-                    closed,
-                    members,
-                    [numbers[unit] for unit in mothers],
-                    [numbers[unit] for unit in daughters],
+                    tuple(split.units[split.kept :]),
+                    tuple(split.lost),
+                    numbers[mothers.start : mothers.stop],
+                    numbers[daughters.start : daughters.stop],
                     solved.marks,
-                    tuple(each.renumbered(numbers) for each in said),
+                    tuple([each.renumbered(numbers) for each in said]),
+                    tuple([each.renumbered(numbers) for each in solved.faults or ()]),
                 )
+
+    def _is_node(self, state: State, labels: tuple[str, ...]) -> bool:
+        """Whether one more node over this f-structure changes nothing."""
+        return NODES in state.units[0] and not labels and not self._reach.has_nodes
 
     def _attach(self, store: Store, mother: int, node: int) -> None:
         """Record those relations between nodes that some schema asks about."""
@@ -232,14 +295,8 @@ def counts_of(item: Item | None) -> dict[int, int]:
     return item.counts if item else {0: 1}
 
 
-def _load(store: Store, state: State) -> range:
-    base = store.add(state.units)
-    numbers = range(base, len(store.units))
-    store.pending += [each.renumbered(numbers) for each in state.pending]
-    return numbers
-
-
 def _schemata(part: Part) -> list[Schema]:
     if isinstance(part, Constituent):
-        return part.entries + [e for edge in part.edges for way in edge.state.endings for e in way]
+        empties = [e for edge in part.edges for way in edge.state.endings for e in way]
+        return [leaf.schema for leaf in part.leaves] + empties
     return [annotation for _, annotation, _ in part.arcs]

@@ -8,49 +8,41 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from lfgdop.errors import InputError
-from lfgdop.files import read_text
+from lfgdop.files import numbered_lines, read_text
 from lfgdop.rules.notation import Place, Section, sections, unescape
 
 _READ = {
     *("ROOTCAT", "REPARSECAT", "FILES", "LEXENTRIES", "RULES", "TEMPLATES", "MORPHOLOGY"),
     *("GOVERNABLERELATIONS", "SEMANTICFUNCTIONS", "NONDISTRIBUTIVES", "EPSILON", "PARAMETERS"),
-    *("CHARACTERENCODING", "OPTIMALITYORDER", "BASECONFIGFILE"),
+    *("CHARACTERENCODING", "OPTIMALITYORDER", "BASECONFIGFILE", "FEATURES"),
 }
 _NO_BEARING_ON_PARSES = {"GENOPTIMALITYORDER", "EXTERNALATTRIBUTES", "GRAMMARVERSION"}
-_NOT_USED = {
-    "FEATURES": "feature declarations are not checked",
-    "PERFORMANCEVARSFILE": "performance variables are not used",
-}
+_NOT_USED = {"PERFORMANCEVARSFILE": "performance variables are not used"}
 _STATEMENT = re.compile(r"([^\s.(]+)(.*?)(?:(?<!`)\.(?=\s|\Z)|\Z)", re.DOTALL)
-_ENCODING = re.compile(rb"CHARACTERENCODING\s+([\w-]+)")
+_ENCODING = re.compile(r"CHARACTERENCODING\s+([\w-]+)")
 
 
 @dataclass
 class Config:
-    """``notices`` name what is read but has no effect here."""
+    """``notices`` name what is read but has no effect here, each with the first place of it."""
 
     path: Path
     encoding: str | None = None
     settings: dict[str, tuple[str, Place]] = field(default_factory=dict)
     sections: list[Section] = field(default_factory=list)
-    notices: dict[str, None] = field(default_factory=dict)
+    notices: dict[str, Place] = field(default_factory=dict)
+    files: list[Path] = field(default_factory=list)
 
-    @classmethod
-    def read(cls, path: Path) -> Config:
-        config = cls(path)
-        config._read_configuration(path, ())
-        config._check_morphology()
-        return config
+    def read(self) -> Config:
+        """After a fault, ``files`` still has those that were reached."""
+        self._read_configuration(self.path, ())
+        return self
 
     def text(self, path: Path) -> str:
-        """A file in UTF-8, or else in the encoding that the grammar declares."""
-        try:
-            return read_text(path)
-        except InputError as not_utf8:
-            try:
-                return path.read_text(self.encoding or "utf-8")
-            except (LookupError, UnicodeError):
-                raise not_utf8 from None
+        return read_text(path, self.encoding)
+
+    def notice(self, place: Place, text: str) -> None:
+        self.notices.setdefault(text, place)
 
     def value(self, keyword: str) -> str:
         return self.settings[keyword][0] if keyword in self.settings else ""
@@ -74,12 +66,13 @@ class Config:
             ]
             if not found and "all" not in name:
                 place = self.settings[keyword][1]
-                self.notices[f"{place}: no file has the section {' '.join(name)} {kind}"] = None
+                self.notice(place, f"no file has the section {' '.join(name)} {kind}")
             yield from found
 
     def _read_configuration(self, path: Path, readers: tuple[Path, ...]) -> None:
-        if declared := _ENCODING.search(re.sub(rb'"[^"]*"', b" ", path.read_bytes())):
-            self.encoding = declared[1].decode()
+        whole = "\n".join(line for _, line in numbered_lines(path, strict=False))
+        if declared := _ENCODING.search(re.sub(r'"[^"]*"', " ", whole)):
+            self.encoding = declared[1]
         own = self._read_file(path)
         first = next((section for section in own if section.kind == "CONFIG"), None)
         if first is None:
@@ -106,10 +99,11 @@ class Config:
         self.sections += own
 
     def _read_file(self, path: Path) -> list[Section]:
+        self.files.append(path)
         found = list(sections(self.text(path), path))
         for stray in found:
             if not stray.kind:
-                self.notices[f"{stray.place}: text outside any section is not read"] = None
+                self.notice(stray.place, f"text outside any section is not read: {stray.text:.30}")
         return found
 
     def _settings(self, section: Section) -> Iterator[tuple[str, tuple[str, Place]]]:
@@ -122,27 +116,9 @@ class Config:
                 yield keyword, (value, place)
             elif keyword in _NOT_USED:
                 if value:
-                    self.notices[f"{place}: {_NOT_USED[keyword]}"] = None
+                    self.notice(place, _NOT_USED[keyword])
             elif keyword not in _NO_BEARING_ON_PARSES:
                 raise place.error(f"the setting {keyword} is not supported")
-
-    def _check_morphology(self) -> None:
-        if not self.value("MORPHOLOGY"):
-            return
-        for section in self.chosen("MORPHOLOGY", "MORPHOLOGY"):
-            heading = ""
-            for offset, line in enumerate(section.text.split("\n")):
-                place = Place(section.place.path, section.place.line + offset)
-                label, colon, names = line.partition("#")[0].rpartition(":")
-                heading = label.strip() if colon else heading
-                for name in names.split():
-                    if heading != "TOKENIZE" and not name.startswith("G!"):
-                        raise place.error(
-                            f"finite-state morphology ({heading}: {name}) is not supported; "
-                            "list the word forms in the lexicon"
-                        )
-                    if not name.startswith("G!"):
-                        self.notices[f"{place}: lfgdop's tokeniser stands in for {name}"] = None
 
 
 def _existing(name: str, place: Place) -> Path:

@@ -4,10 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Callable, Container, Iterable, Iterator
 from dataclasses import dataclass, replace
+from typing import cast
 
 from lfgdop.lfg import MEMBERS, PRED, SemanticForm, Value
 from lfgdop.rules.regular import Notes, Pattern
 from lfgdop.rules.schemata import (
+    NO_NODE,
     NULL,
     Bindings,
     Designator,
@@ -59,6 +61,8 @@ class Judge:
 
     def holds(self, schema: Schema, bindings: Bindings) -> Truth:
         op, terms = schema.op, schema.terms
+        if op == "argument":
+            return self.has_form(cast(Value, self.store.value(bindings[Variable.UP])))
         if op in ("and", "or"):
             truths = (self.holds(part, bindings) for part in schema.parts)
             return every(truths) if op == "and" else some(truths)
@@ -70,9 +74,8 @@ class Judge:
             return self._of(terms[0], bindings, lambda v: inside_out or self._exists(v))
         if op == "cat":
             return self._of(terms[0], bindings, lambda v: self._has_category(v, schema.names))
-        if op in ("argument", "nonthematic"):
-            test = self.has_form if op == "argument" else self._exists
-            return self._of(terms[0], bindings, test)
+        if op == "nonthematic":
+            return self._of(terms[0], bindings, self._exists)
         if op not in ("=c", "$c", "=", "$", "<h"):
             return True
         relation = {"=": self._same, "$": self._is_member, "<": self._precedes}[op[0]]
@@ -84,12 +87,17 @@ class Judge:
     def has_form(self, value: Value) -> Truth:
         if type(value) is not int:
             return value == NULL
-        return FORM in self.store[value] or self._step(value, PRED, self._exists)
+        unit = self.store[value]
+        if PRED not in unit and MEMBERS not in unit:
+            return FORM in unit or self._missing(value)
+        return self._step(value, PRED, self._exists)
 
     def _missing(self, *units: Value) -> Truth:
         """What it means that something is not there."""
-        still = (type(unit) is int and (self.open is None or unit in self.open) for unit in units)
-        return None if all(still) else False
+        for unit in units:
+            if type(unit) is not int or (self.open is not None and unit not in self.open):
+                return False
+        return None
 
     def _exists(self, value: Value) -> Truth:
         if type(value) is not int:
@@ -99,7 +107,11 @@ class Judge:
     def _has_category(self, value: Value, names: tuple[str, ...]) -> Truth:
         categories = self.store[value].get(NODES, ()) if type(value) is int else ()
         assert type(categories) is tuple
-        return any(category in names for category in categories) or self._missing(value)
+        if any(category in names for category in categories):
+            return True
+        if NO_NODE in names and type(value) is int and NODES not in self.store[value]:
+            return every([self._exists(value), negated(self._missing(value))])
+        return self._missing(value)
 
     def _same(self, first: Value, second: Value) -> Truth:
         if first == second:
@@ -171,13 +183,16 @@ class Judge:
     def _step(self, unit: Value, attribute: str, test: Test, seen: tuple[int, ...] = ()) -> Truth:
         if type(unit) is not int or unit in seen:
             return False
-        members = self.store.members(unit)
+        attributes = self.store[unit]
+        members = self.store.members(unit) if MEMBERS in attributes else ()
         if attribute == MEMBERS:
-            return some([*(self._at(member, test) for member in members), self._missing(unit)])
+            return some(
+                [*(self._at(each, test) for each in self.store.entered(unit)), self._missing(unit)]
+            )
         if members and self.distributes(attribute):
             truths = (self._step(member, attribute, test, (*seen, unit)) for member in members)
             return self._of_set(unit, truths)
-        if attribute in self.store[unit]:
+        if attribute in attributes:
             return self._at(Slot(unit, attribute), test)
         return self._missing(unit)
 

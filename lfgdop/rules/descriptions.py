@@ -12,10 +12,12 @@ from lfgdop.rules.predicates import PredicateReader, category_name
 from lfgdop.rules.regular import Pattern
 from lfgdop.rules.schemata import (
     FALSE,
+    NO_NODE,
     TRUE,
     Designator,
     Form,
     InsideOut,
+    Origin,
     Path,
     Schema,
     Variable,
@@ -37,8 +39,8 @@ _PHI = {Variable.MOTHER: Variable.UP, Variable.NODE: Variable.DOWN}
 
 
 class DescriptionReader:
-    def __init__(self, templates: Templates) -> None:
-        self.templates = templates
+    def __init__(self, templates: Templates, epsilon: str = "e") -> None:
+        self.templates, self._epsilon = templates, epsilon
         self._paths = PredicateReader(templates, self.read, None)
 
     def read(self, items: Sequence[Item]) -> Schema:
@@ -78,7 +80,7 @@ class DescriptionReader:
             if isinstance(left, str | Form) or hidden:
                 cause = f"{first.text} is no schema; is an @, a semicolon or a full stop missing?"
                 raise first.place.error(cause)
-            return Schema("exists", (left,))
+            return Schema("exists", (left,), origin=self._origin(first))
         operator = cursor.take()
         op = operator.text.lstrip("~")
         if op[0] in "$=" and cursor.next.kind == "{":
@@ -88,14 +90,16 @@ class DescriptionReader:
         elif op[0] == "$" and cursor.operator == "o::" and type(left) is str:
             cursor.take()
             self._designator(cursor)
-            schema = Schema("mark", names=(left,))
+            schema = Schema("mark", names=(left,), origin=self._origin(operator))
         else:
             right = self._designator(cursor)
             hidden += self._restrictions(cursor)
             if hidden and operator.text != "=":
                 raise operator.place.error(f"restriction with {operator.text} is not supported")
             if hidden:
-                return Schema("restrict", (left, right), names=hidden)
+                return Schema(
+                    "restrict", (left, right), names=hidden, origin=self._origin(operator)
+                )
             schema = self._related(op, left, right, operator)
         return negation(_constraining(schema)) if operator.text[0] == "~" else schema
 
@@ -112,7 +116,7 @@ class DescriptionReader:
             raise operator.place.error(f"testing subsumption with {operator.text} is not supported")
         if op in ("=", "=c") and type(left) is str and type(right) is str:
             return TRUE if left == right else FALSE
-        schema = Schema(op, (left, right))
+        schema = Schema(op, (left, right), origin=self._origin(operator))
         return _spelled_out(schema) if op in ("=", "$") else schema
 
     def _call(self, name: Item, arguments: list[Item]) -> Schema:
@@ -120,14 +124,20 @@ class DescriptionReader:
             if name.text == "CAT" and len(arguments) == 2:
                 listed = arguments[1].parts or [arguments[1]]
                 names = tuple(category_name(item.symbol) for item in listed if not item.operator)
-                return Schema("cat", self._designators(arguments[:1]), names=names)
+                names = tuple(NO_NODE if each == self._epsilon else each for each in names)
+                terms = self._designators(arguments[:1])
+                return Schema("cat", terms, names=names, origin=self._origin(name))
             if name.text == "CONCAT":
-                return Schema("concat", self._designators(arguments))
+                return Schema("concat", self._designators(arguments), origin=self._origin(name))
             if name.text == "COMPLETE":
                 # It only says when XLE may check a constraint, which changes no result.
                 return TRUE
         with self.templates.expanding(name, arguments) as body:
             return apply_lexical_rules(self._conjunction(body), outermost=False)
+
+    def _origin(self, item: Item) -> Origin:
+        caller = self.templates.caller
+        return Origin(item.place, None if caller == item.place else caller)
 
     def _restrictions(self, cursor: Cursor) -> tuple[str, ...]:
         names = []
@@ -154,11 +164,11 @@ class DescriptionReader:
             return _VARIABLES[item.text]
         if item.operator.endswith("::"):
             base = self._designator(cursor)
-            if item.text != "f::":
-                text = f"the projection {item.text} is enforced, but not kept in analyses"
+            if type(base) is Variable and base in _PHI:
+                if item.text == "f::":
+                    return _PHI[base]
+                text = f"the projection {item.text} of nodes is enforced, but not kept in analyses"
                 self.templates.notice(item.place, text)
-            elif type(base) is Variable and base in _PHI:
-                return _PHI[base]
             return path(base, [item.text])
         match item.operator or item.kind:
             case "name" if item.text in _NODES and cursor.skip("*"):
@@ -238,11 +248,13 @@ def _spelled_out(schema: Schema) -> Schema:
     """A defining schema with each finite uncertainty turned into a disjunction of plain paths."""
     choices = []
     for (left, first), (right, second) in product(*map(_plain_paths, schema.terms)):
-        plain = Schema(schema.op, (left, right))
+        plain = replace(schema, terms=(left, right))
         for member, target in ((left, right), (right, left)):
             adds = schema.op == "=" and member is Variable.DOWN
             if adds and type(target) is Path and target.steps[-1] == MEMBERS:
-                plain = Schema("$", (member, path(target.base, target.steps[:-1])))
+                plain = replace(
+                    schema, op="$", terms=(member, path(target.base, target.steps[:-1]))
+                )
         choices.append(conjunction([plain, *first, *second]))
     return disjunction(choices)
 

@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from graphlib import CycleError, TopologicalSorter
+from itertools import groupby
 
 from lfgdop.errors import LimitError
 from lfgdop.limits import MAX_ARCS
 from lfgdop.rules.automaton import RuleState
 from lfgdop.rules.grammar import Grammar
+from lfgdop.rules.lattice import Lattice, Leaf
 from lfgdop.rules.schemata import Schema
 
 
@@ -20,7 +22,7 @@ class Constituent:
     category: str
     start: int
     end: int
-    entries: list[Schema] = field(default_factory=list)
+    leaves: list[Leaf] = field(default_factory=list)
     edges: list[Edge] = field(default_factory=list)
 
 
@@ -28,7 +30,8 @@ class Constituent:
 class Edge:
     """A rule's first daughters. Each arc is a shorter edge, an annotation and one more daughter.
 
-    Edges of one daughter, whose shorter edge is None, are kept apart from the others.
+    Its last daughters have one category. Edges of one daughter, whose shorter edge is None, are
+    kept apart from the others.
     """
 
     category: str
@@ -41,17 +44,17 @@ class Edge:
 class Forest:
     """Bottom-up chart parsing. No constituent is empty."""
 
-    def __init__(self, grammar: Grammar, entries: Sequence[list[tuple[str, Schema]]]) -> None:
-        self.length = len(entries)
+    def __init__(self, grammar: Grammar, lattice: Lattice) -> None:
+        self.end = lattice.end
         self.constituents: dict[tuple[str, int, int], Constituent] = {}
         self._grammar = grammar
-        self._edges: dict[tuple[RuleState, int, int, bool], Edge] = {}
-        self._ending_at: list[dict[RuleState, list[Edge]]] = [{} for _ in range(self.length + 1)]
+        self._edges: dict[tuple[RuleState, int, int, bool, str], Edge] = {}
+        self._ending_at: list[dict[RuleState, list[Edge]]] = [{} for _ in range(self.end + 1)]
         self._agenda: list[Constituent] = []
         self._arcs = 0
-        for position, found in enumerate(entries):
-            for category, schema in found:
-                self._constituent(category, position, position + 1).entries.append(schema)
+        for end, leaves in groupby(lattice.leaves, lambda leaf: leaf.end):
+            for leaf in leaves:
+                self._constituent(leaf.category, leaf.start, end).leaves.append(leaf)
             while self._agenda:
                 self._use(self._agenda.pop())
 
@@ -91,16 +94,15 @@ class Forest:
             if len(loop) > 1 or graph.has_edge(part, part)
         }
 
-    def pieces(self) -> Iterator[Constituent]:
-        """The longest constituents from left to right, to show where a parse breaks down."""
-        longest: dict[int, Constituent] = {}
-        for found in self.constituents.values():
-            if found.end > longest.setdefault(found.start, found).end:
-                longest[found.start] = found
-        position = 0
-        while position in longest:
-            yield longest[position]
-            position = longest[position].end
+    def pieces(self) -> list[Constituent]:
+        """The fewest constituents that cover the sentence, to show where a parse breaks down."""
+        covers: dict[int, list[Constituent]] = {0: []}
+        for found in sorted(self.constituents.values(), key=lambda each: each.end):
+            if (before := covers.get(found.start)) is not None:
+                # Of two over one span, the later stands higher, or is a rule's and not a word's.
+                cover = [*before, found]
+                covers[found.end] = min(cover, covers.get(found.end, cover), key=len)
+        return covers[self.end]
 
     def _constituent(self, category: str, start: int, end: int) -> Constituent:
         if (category, start, end) not in self.constituents:
@@ -120,7 +122,7 @@ class Forest:
         self, mother: str, left: Edge | None, note: Schema, daughter: Constituent, state: RuleState
     ) -> None:
         start, end = (left or daughter).start, daughter.end
-        key = state, start, end, left is None
+        key = state, start, end, left is None, daughter.category
         edge = self._edges.get(key)
         if edge is None:
             self._edges[key] = edge = Edge(mother, state, start, end)

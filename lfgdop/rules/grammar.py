@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cache
 from itertools import product
@@ -15,6 +16,7 @@ from lfgdop.rules.automaton import Automaton, RuleState
 from lfgdop.rules.config import Config
 from lfgdop.rules.descriptions import DescriptionReader
 from lfgdop.rules.lexicon import Lexicon
+from lfgdop.rules.morphology import Morphology, transducer_files
 from lfgdop.rules.notation import Item, statements
 from lfgdop.rules.optimality import Ranking
 from lfgdop.rules.predicates import PredicateReader, category_name
@@ -34,22 +36,30 @@ class _Rule:
     body: tuple[Item, ...]
 
 
+def grammar_files(path: Path) -> list[Path]:
+    """The files that a grammar is read from, as far as its faults let them be found."""
+    config, transducers = Config(path), list[Path]()
+    with suppress(InputError, OSError):
+        transducers += transducer_files(config.read())
+    return list(dict.fromkeys([path, *config.files, *transducers]))
+
+
 class Grammar:
     def __init__(self, path: Path) -> None:
-        self.config = config = Config.read(path)
+        self.config = config = Config(path).read()
         self.root = category_name(config.value("ROOTCAT") or "S")
         self.fallback_root = category_name(config.value("REPARSECAT"))
         self.ranking = Ranking(config.value("OPTIMALITYORDER"))
         self.governable = cache(config.matcher("GOVERNABLERELATIONS").fullmatch)
         self.semantic = cache(config.matcher("SEMANTICFUNCTIONS").fullmatch)
+        self.features: set[str] = set()
+        """The attributes met so far that are neither governable nor semantic functions."""
         self._nondistributive = config.matcher("NONDISTRIBUTIVES")
         self.distributes = cache(self._distributes)
         self._templates = Templates(config.notices)
-        descriptions = DescriptionReader(self._templates)
-        # Annotations that are spelled alike are one label, so that they make no false ambiguity.
-        self._reader = PredicateReader(
-            self._templates, cache(descriptions.read), config.value("EPSILON") or "e"
-        )
+        epsilon = config.value("EPSILON") or "e"
+        descriptions = DescriptionReader(self._templates, epsilon)
+        self._reader = PredicateReader(self._templates, descriptions.read, epsilon)
         self._rules: dict[str, dict[tuple[str, ...], _Rule]] = {}
         self._automata: dict[str, Automaton | None] = {}
         self._starts: dict[str, list[tuple[str, Schema, RuleState]]] = {}
@@ -63,7 +73,11 @@ class Grammar:
             ]
         )
         self.lexicon = Lexicon(config, descriptions, self.categories)
-        self.lexicon.check()
+        self.faults = [each.fault for each in self._templates.templates.values() if each.fault]
+        self.faults += self.lexicon.check()
+        self.morphology = Morphology(config, self.lexicon.entries)
+        self.tokenizes = bool(self.morphology.tokenizers)
+        self.names_tokenizer = bool(config.value("MORPHOLOGY"))
         if not self.defines(self.root):
             line = config.settings["ROOTCAT"][1].line if "ROOTCAT" in config.settings else 1
             raise InputError(f"no rule expands the root category {self.root}", path, line)
@@ -86,9 +100,9 @@ class Grammar:
         return self._starts[daughter]
 
     def defines(self, category: str) -> bool:
-        entries = self.lexicon.entries.values()
+        lexical = (each for word in self.lexicon.entries for each in self.lexicon.subentries(word))
         return any(map(self.automaton, self.instances(category))) or any(
-            subentry.category == category for entry in entries for subentry in entry
+            each.category == category for each in lexical
         )
 
     def instances(self, name: str) -> list[str]:
@@ -106,10 +120,13 @@ class Grammar:
 
     def _read_definitions(self) -> None:
         for section in self.config.chosen("TEMPLATES", "TEMPLATES"):
-            for statement in statements(section):
-                self._templates.templates[statement[0].symbol] = Template.read(statement)
+            for statement, fault in statements(section):
+                template = Template((), (), fault) if fault else Template.read(statement)
+                self._templates.templates[statement[0].symbol] = template
         for section in self.config.chosen("RULES", "RULES"):
-            for statement in statements(section):
+            for statement, fault in statements(section):
+                if fault:
+                    raise fault
                 arrow = statement[1].operator if len(statement) > 1 else ""
                 if arrow in ("-->", "+-->"):
                     self._add_rule(statement[0], statement[2:], extends=arrow == "+-->")

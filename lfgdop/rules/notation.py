@@ -45,7 +45,12 @@ _HEADER = re.compile(
     re.MULTILINE,
 )
 _END = re.compile(r"(?<![^\s.])-{4,}")
+_FULL_STOP = re.compile(r"(?<!`)\.(?=\s|\Z)")
 _FORM = re.compile(r"((?:`.|[^<])*)(?:<(.*)>(.*))?", re.DOTALL)
+
+
+class _NotationError(InputError):
+    offset = 0
 
 
 class Place(NamedTuple):
@@ -167,11 +172,37 @@ def sections(text: str, path: Path) -> Iterator[Section]:
             yield Section("", ("", ""), stray[0], top.after(text[: stray.start()]))
 
 
-def statements(section: Section) -> Iterator[tuple[Item, ...]]:
-    """A section's rules, templates or entries, each without its full stop."""
+def statements(section: Section) -> Iterator[tuple[tuple[Item, ...], InputError | None]]:
+    """A section's rules, templates or entries, each without its full stop, and with its fault.
+
+    Of a faulty one, only the name is read. Reading goes on after its full stop.
+    """
     start = "entries" if section.kind == "LEXICON" else "definitions"
-    for statement in _parse(section.text, start, section.place).children:
-        yield _items(statement.children, section.text, section.place, 0)
+    text, place = section.text, section.place
+    while True:
+        try:
+            tree = _parse(text, start, place)
+            break
+        except _NotationError as error:
+            fault, stop = InputError(error.cause, error.path, error.line), error.offset
+        sound = _sound_until(text[:stop], start)
+        name = re.compile(r"(`.|\S)+" if start == "entries" else r"[^\s(=]+").search(text, sound)
+        if not name or not (end := _FULL_STOP.search(text, max(stop, name.end()))):
+            raise fault
+        yield from statements(Section(section.kind, section.name, text[:sound], place))
+        yield (Item("name", name[0], (), place.after(text[: name.start()])),), fault
+        text, place = text[end.end() :], place.after(text[: end.end()])
+    for statement in tree.children:
+        try:
+            yield _items(statement.children, text, place, 0), None
+        except InputError as error:
+            yield _items(statement.children[:1], text, place, 0), error
+
+
+def _sound_until(text: str, start: str) -> int:
+    """Where the last whole statement ends."""
+    tokens = _parser().parse_interactive(text, start).iter_parse()
+    return max((token.end_pos or 0 for token in tokens if token.type == "DOT"), default=0)
 
 
 def read_items(text: str, place: Place) -> tuple[Item, ...]:
@@ -195,7 +226,9 @@ def _parse(text: str, start: str, place: Place) -> Tree:
         if not ended and "NAME" in expected:
             hint = "; brackets and quotes must pair up, and ` goes before a special character"
         line = place.line + max(error.line, 1) - 1
-        raise Place(place.path, line).error(f"unexpected {found}{hint}") from None
+        fault = _NotationError(f"unexpected {found}{hint}", place.path, line)
+        fault.offset = len(text) if ended else error.pos_in_stream or 0
+        raise fault from None
 
 
 def _items(nodes: Sequence[Tree | Token], text: str, top: Place, depth: int) -> tuple[Item, ...]:

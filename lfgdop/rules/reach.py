@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from typing import cast
 
-from lfgdop.lfg import MEMBERS
+from lfgdop.lfg import MEMBERS, PRED
 from lfgdop.rules.regular import Pattern
 from lfgdop.rules.schemata import (
     NULL,
@@ -24,13 +25,17 @@ from lfgdop.rules.store import LINKS, Store
 class Reach:
     """``sealed`` attributes hold sets that no path goes more than ``depth`` levels into.
 
+    ``probed`` are atomic attributes that such sets pass on to their members, as in
+    ``(^ ADJUNCT ATYPE)=attributive``. They take no depth, since proxies can answer for them.
     ``climbed`` attributes are followed inside-out. ``named`` has every attribute of a path, and
     ``categories`` those that CAT tests. With ``governs_late``, a unit may have functions that its
-    own semantic form does not name.
+    own semantic form does not name. ``lemmas`` are those that constraints ask for, and with
+    ``needs_conjuncts`` some schema could tell a conjunct from its proxy.
     """
 
     sealed: set[str] = field(default_factory=set)
     depth: int = 0
+    probed: set[str] = field(default_factory=set)
     climbed: set[str] = field(default_factory=set)
     climbs_all: bool = False
     named: set[str] = field(default_factory=set)
@@ -38,21 +43,26 @@ class Reach:
     has_links: bool = False
     has_nodes: bool = False
     governs_late: bool = False
+    lemmas: set[str] = field(default_factory=set)
+    needs_conjuncts: bool = False
 
     @classmethod
-    def of(cls, annotations: Iterable[Schema]) -> Reach:
-        reach = cls()
+    def of(cls, annotations: Iterable[Schema], proxies: bool) -> Reach:
+        reach = cls(needs_conjuncts=not proxies)
         schemata = [schema for each in dict.fromkeys(annotations) for schema in each.walk()]
         for schema in schemata:
             reach._note(schema)
         for schema in schemata:
             for term in within(schema.terms):
                 reach._unseal(schema, term)
+        if reach.probed and (reach.depth or reach.needs_conjuncts):
+            reach.depth, reach.probed = max(reach.depth, 1), set()
         return reach
 
     def _note(self, schema: Schema) -> None:
         self.has_links |= schema.op in LINKS
         self.governs_late |= schema.op in LINKS
+        self._note_forms(schema)
         if schema.op == "cat":
             self.categories.update(schema.names)
         if schema.op == "$" and type(holder := schema.terms[1]) is Path:
@@ -68,6 +78,19 @@ class Reach:
             elif type(term) is Path:
                 for step in term.steps:
                     self.named.update(step.symbols if type(step) is Pattern else [str(step)])
+
+    def _note_forms(self, schema: Schema) -> None:
+        op, terms = schema.op, schema.terms
+        defines = op in ("=", "$", "concat")
+        self.needs_conjuncts |= op in (*LINKS, "<h")
+        if op == "=c":
+            self.lemmas.update(str(getattr(term, "lemma", term)) for term in terms)
+        for term in within(terms):
+            self.needs_conjuncts |= defines and type(term) is InsideOut
+            if type(term) is Path and PRED in term.steps:
+                is_named = any(type(other) in (Form, str) for other in terms) and term in terms
+                is_plain = op == "=c" or (op == "=" and term.steps[-1] == PRED)
+                self.needs_conjuncts |= not (op == "exists" or (is_named and is_plain))
 
     def _unseal(self, schema: Schema, term: Designator) -> None:
         """A path that only looks into a set needs a known depth. Any other may need it all."""
@@ -87,34 +110,46 @@ class Reach:
                 entered += step in self.sealed
             else:
                 self.sealed.discard(str(step))
-        self.depth = max(self.depth, entered)
+        *_, holder, last = "", *term.steps
+        is_atomic = schema.has_atom and type(last) is str and last != MEMBERS
+        if entered == 1 and holder in self.sealed and is_atomic:
+            self.probed.add(str(last))
+        else:
+            self.depth = max(self.depth, entered)
 
     def units(self, store: Store, starts: Iterable[int]) -> dict[int, None]:
         """The units that schemata could get at from these, in an order that ignores their names."""
-        find, units = store.find, store.units
-        sealed = {
-            find(value)
-            for attribute in self.sealed
-            for unit in units
-            if type(value := unit.get(attribute)) is int
-        }
+        units, merged_into = store.units, store.merged_into
         others = self._other_ways(store)
         found: dict[int, None] = {}
-        beyond = list(starts)
+        beyond, sealed = list(starts), None
         for _ in range(self.depth + 1):
             agenda, beyond = beyond, []
-            for number in map(find, agenda):
-                if number not in found:
-                    found[number] = None
-                    unit = units[number]
-                    agenda += [value for _, value in sorted(unit.items()) if type(value) is int]
-                    agenda += others.get(number, ())
-                    if MEMBERS in unit:
-                        members = (
-                            member for member in store.members(number) if type(member) is int
-                        )
-                        (beyond if number in sealed else agenda).extend(members)
+            for number in agenda:
+                if merged_into[number] != number:
+                    number = store.find(number)
+                if number in found:
+                    continue
+                found[number] = None
+                unit = units[number]
+                for attribute in sorted(unit):
+                    if type(value := unit[attribute]) is int:
+                        agenda.append(value)
+                if number in others:
+                    agenda += others[number]
+                if members := unit.get(MEMBERS):
+                    sealed = self._sealed_sets(store) if sealed is None else sealed
+                    held = [member for member in cast(tuple, members) if type(member) is int]
+                    (beyond if number in sealed else agenda).extend(held)
         return found
+
+    def _sealed_sets(self, store: Store) -> set[int]:
+        return {
+            store.find(value)
+            for attribute in self.sealed
+            for unit in store.units
+            if attribute in unit and type(value := unit[attribute]) is int
+        }
 
     def _other_ways(self, store: Store) -> dict[int, list[int]]:
         """Where a unit leads inside-out, or through restriction or subsumption."""

@@ -6,11 +6,15 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from enum import IntEnum
 from functools import cached_property
+from typing import NamedTuple
 
 from lfgdop.lfg import MEMBERS
+from lfgdop.rules.notation import Place
 from lfgdop.rules.regular import Pattern
 
 NULL = "NULL"
+NO_NODE = "e"
+"""In CAT, the category of a unit that no node maps to."""
 
 
 class Variable(IntEnum):
@@ -68,10 +72,19 @@ class Form:
     instance: int | None = None
 
     def __str__(self) -> str:
-        return f"{self.lemma}_" if self.is_symbol else f"'{self.lemma}'"
+        args, others = ("".join(map(str, each)) for each in (self.args, self.nonthematic))
+        arguments = f"<{args}>{others}" if args or others else ""
+        return f"{self.lemma}_" if self.is_symbol else f"'{self.lemma}{arguments}'"
 
 
 Designator = str | Variable | Path | InsideOut | Form
+
+
+class Origin(NamedTuple):
+    """Where a schema is written and, if that is in a template, the entry or rule that calls it."""
+
+    place: Place
+    caller: Place | None
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,6 +100,7 @@ class Schema:
     terms: tuple[Designator, ...] = ()
     parts: tuple[Schema, ...] = ()
     names: tuple[str, ...] = ()
+    origin: Origin | None = None
 
     def walk(self) -> Iterator[Schema]:
         """This schema and all inside it, off-path constraints included."""
@@ -106,8 +120,19 @@ class Schema:
         return frozenset(found for found in self.designators if type(found) is Variable)
 
     @cached_property
+    def attributes(self) -> frozenset[str]:
+        """Those that its plain paths name."""
+        paths = (found for found in self.designators if type(found) is Path)
+        return frozenset(step for each in paths for step in each.steps if type(step) is str)
+
+    @cached_property
     def has_forms(self) -> bool:
         return any(type(found) is Form for found in self.designators)
+
+    @property
+    def is_demand(self) -> bool:
+        """Whether it is what completeness asks of an argument."""
+        return self.op in ("argument", "nonthematic")
 
     @property
     def has_atom(self) -> bool:
@@ -154,6 +179,10 @@ class Schema:
                 return "~" + parts[0]
             case "cat":
                 return f"@(CAT {terms[0]} {{{' '.join(self.names)}}})"
+            case "mark":
+                return f"{self.names[0]} $ o::*"
+            case "restrict":
+                return " = ".join("\\".join([term, *dict.fromkeys(self.names)]) for term in terms)
             case "concat":
                 return f"@(CONCAT {' '.join(terms)})"
         return f" {self.op} ".join(terms)
@@ -178,7 +207,10 @@ def disjunction(schemata: Iterable[Schema]) -> Schema:
 
 
 def negation(schema: Schema) -> Schema:
-    return FALSE if schema is TRUE else TRUE if schema is FALSE else Schema("not", parts=(schema,))
+    if schema is TRUE or schema is FALSE:
+        return FALSE if schema is TRUE else TRUE
+    origin = next((part.origin for part in schema.walk() if part.origin), None)
+    return Schema("not", parts=(schema,), origin=origin)
 
 
 def path(base: Designator, steps: Iterable[str | Pattern | Path]) -> Designator:

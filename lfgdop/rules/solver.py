@@ -3,15 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Container, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import cache, partial
 from itertools import pairwise, product
 from typing import cast
 
 from lfgdop.errors import LimitError
-from lfgdop.lfg import MEMBERS, Clash, SemanticForm, Value
+from lfgdop.lfg import MEMBERS, SemanticForm, Value
 from lfgdop.limits import MAX_SOLUTIONS
-from lfgdop.rules.conditions import demand, explain, unmet
+from lfgdop.rules.conditions import demand
 from lfgdop.rules.constraints import Judge, candidates, off_path
 from lfgdop.rules.grammar import Grammar
 from lfgdop.rules.regular import Notes, Pattern
@@ -30,6 +30,7 @@ from lfgdop.rules.store import (
     GOVERNED,
     LINKS,
     FailureError,
+    Fault,
     Pending,
     Slot,
     Store,
@@ -37,6 +38,8 @@ from lfgdop.rules.store import (
 )
 
 DEFINING = ("=", "$", "concat", *LINKS)
+_FAULTY_KEPT = 12
+"""Solutions of one description that go on although they have faults."""
 
 Target = Slot | Value
 Found = list[tuple[Store, tuple[Target, ...]]]
@@ -53,12 +56,11 @@ class Solver:
     """Each method uses up the store that it is given, and returns one for each solution.
 
     ``instances`` numbers the semantic forms of the annotation at hand. ``open`` holds the units
-    that can still change. ``failures`` collects the reasons why solutions were dropped.
+    that can still change.
     """
 
     grammar: Grammar
     instances: Callable[[Form], int]
-    failures: list[str] = field(default_factory=list)
     open: Container[int] = ()
 
     def define(self, store: Store, schema: Schema, bindings: Bindings) -> list[Store]:
@@ -69,23 +71,27 @@ class Solver:
             for part in parts:
                 stores = [new for old in stores for new in self.define(old, part, bindings)]
                 _check_number(stores)
+                if store.faults is not None and len(stores) > _FAULTY_KEPT:
+                    stores.sort(key=lambda each: len(each.faults or ()))
+                    del stores[sum(not each.faults for each in stores) + _FAULTY_KEPT :]
             return stores
         if op == "or":
             if not parts:
-                return self.fail("a description is FALSE")
-            return [new for part in parts for new in self.define(store.copy(), part, bindings)]
+                return _failed(store, "unmet", schema, bindings)
+            stores = [*(store.copy() for _ in parts[1:]), store]
+            pairs = zip(stores, parts, strict=True)
+            return [new for old, part in pairs for new in self.define(old, part, bindings)]
         if op == "mark":
             store.marks += schema.names
-            if schema.names[0] in self.grammar.ranking.nogood:
-                return self.fail(f"the mark {schema.names[0]} is NOGOOD")
-            return [store]
-        if schema.about_atom:
+            is_nogood = schema.names[0] in self.grammar.ranking.nogood
+            return _failed(store, "unmet", schema, bindings) if is_nogood else [store]
+        if schema.about_atom or store.faults is not None:
             store.said += (Pending(schema, bindings),)
         if op not in DEFINING:
             truth = Judge(store, self.grammar.distributes).holds(schema, bindings)
             if truth is None:
                 store.postpone(schema, bindings)
-            return self.fail(unmet(store, schema, bindings)) if truth is False else [store]
+            return _failed(store, "unmet", schema, bindings) if truth is False else [store]
         if schema.searches:
             # Its forms are numbered now, since they are anchored where the schema stands.
             store.postpone(schema.mapped(self._numbered) if schema.has_forms else schema, bindings)
@@ -102,33 +108,30 @@ class Solver:
                     for old, earlier in ways
                     for new, targets in self._resolve(old, term, bindings)
                 ]
-        except Clash as clash:
-            return self.fail(explain(store, clash))
-        if not ways:
-            self.fail(f"no path satisfies {schema}")
+        except FailureError:
+            return []
         solved = []
         for way, ends in ways:
             try:
                 for targets in product(*ends):
-                    self._relate(way, schema, targets)
+                    self._relate(way, schema, targets, bindings)
                 solved.append(way)
-            except (Clash, FailureError) as failure:
-                self.fail(explain(way, failure))
-        return solved
-
-    def fail(self, reason: str) -> list[Store]:
-        self.failures.append(reason)
-        return []
+            except FailureError:
+                continue
+        return solved if ways else _failed(store, "pathless", schema, bindings)
 
     def _numbered(self, term: Designator) -> Designator:
         return replace(term, instance=self.instances(term)) if type(term) is Form else term
 
-    def _relate(self, store: Store, schema: Schema, targets: tuple[Target, ...]) -> None:
+    def _relate(
+        self, store: Store, schema: Schema, targets: tuple[Target, ...], bindings: Bindings
+    ) -> None:
         if schema.op == "concat":
             parts = [self._symbol(store, target) for target in targets[:-1]]
             if None in parts:
-                raise FailureError(f"a part of {schema} is not a symbol")
-            store.equate(targets[-1], "".join(map(str, parts)))
+                store.fail(Fault("unmet", bindings, schema=schema))
+            else:
+                store.equate(targets[-1], "".join(map(str, parts)))
             return
         first, second = targets[::-1] if _is_new_member(targets[0]) else targets
         if schema.op in LINKS:
@@ -167,7 +170,7 @@ class Solver:
                 if (name := self._symbol(new, targets[0]))
             ]
         if step == MEMBERS:
-            return [(store.copy(), (member,)) for member in store.members(self._settled(store, at))]
+            return [(store.copy(), (member,)) for member in store.entered(self._settled(store, at))]
         return [(store, (Slot(store.unit_at(at), step),))]
 
     def _symbol(self, store: Store, at: Target) -> str | None:
@@ -207,7 +210,7 @@ class Solver:
             for notes, rest in pattern.moves(attribute).items():
                 targets: list[Target] = [Slot(unit, attribute)]
                 if attribute == MEMBERS and rest.goes_on:
-                    targets = [*members]
+                    targets = [*store.entered(unit)]
                 elif attribute not in store[unit] and rest in seen:
                     targets = []
                 for target in targets:
@@ -215,7 +218,7 @@ class Solver:
                         found += self._descend(rest, bindings, seen, new, target)
         if passed_on:
             # Across the board: each conjunct has a path of its own.
-            conjuncts: Found = [(store.copy(), tuple(members))]
+            conjuncts: Found = [(store.copy(), tuple(store.entered(unit)))]
             found += _each(conjuncts, partial(self._leave, pattern, bindings, seen))
         return found
 
@@ -261,6 +264,13 @@ class Solver:
                     new.postpone(needed, [new.unit_at(target)])
                     _govern_path(new, part, bindings)
         return [(new, (unit,)) for new in stores]
+
+
+def _failed(store: Store, kind: str, schema: Schema, bindings: Bindings) -> list[Store]:
+    if store.faults is None:
+        return []
+    store.fail(Fault(kind, bindings, schema=schema))
+    return [store]
 
 
 @cache

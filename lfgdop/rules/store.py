@@ -6,12 +6,14 @@ attributes FN, ARG1, ARG2 and so on. Attributes that start with a space are the 
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from itertools import count
+from operator import eq
 from typing import NamedTuple, cast
 
 from lfgdop.errors import LimitError
-from lfgdop.lfg import MEMBERS, PRED, Clash, SemanticForm, Unifier, Value
-from lfgdop.limits import MAX_NESTING, MAX_WORDS
+from lfgdop.lfg import MEMBERS, PRED, SemanticForm, Unifier, Value
+from lfgdop.limits import MAX_NESTING
 from lfgdop.rules.schemata import UNBOUND, Bindings, Schema, Variable
 
 ATOM = " atom"
@@ -24,7 +26,14 @@ SHARED = " shared"
 """On a unit that an equation names, so that conjuncts share it rather than copy it."""
 GOVERNED = " governed"
 """Functions that a form further out governs, as 'rely<(^ OBL OBJ)>' does OBJ."""
+PROXY = " proxy"
+"""On a member of a set that stands in for real ones. Its value may be `PROBE`."""
+PROBE = ("probe",)
+"""A proxy that has only the atoms that its set is asked about."""
+ANONYMOUS = -1
+"""The instance of a proxy's semantic form. It unifies with no other."""
 
+_ANCHORS = 1 << 24
 LINKS = ("restrict", "<<")
 _VARIABLES = tuple(Variable)
 
@@ -43,17 +52,43 @@ class Pending(NamedTuple):
         return Pending(self.schema, tuple(bindings))
 
 
+class Fault(NamedTuple):
+    """A clash of ``values``, an incoherent ``attribute``, or an unmet or pathless ``schema``.
+
+    ``units`` are the schema's bindings, or else the one unit that has the attribute.
+    """
+
+    kind: str
+    units: Bindings
+    attribute: str = ""
+    values: tuple[Value, ...] = ()
+    schema: Schema | None = None
+
+    @property
+    def identity(self) -> Hashable:
+        """What stays the same when a later step meets the fault again."""
+        values = frozenset(0 if type(value) is int else value for value in self.values)
+        return self.kind, self.attribute, values, self.schema
+
+    def renumbered(self, numbers: Sequence[int]) -> Fault:
+        return self._replace(units=tuple(n if n == UNBOUND else numbers[n] for n in self.units))
+
+
 class FailureError(Exception):
     """A description with no solution."""
 
 
-def instance(serial: int, word: int) -> int:
-    """One use of a semantic form. A word may bring several that must not unify."""
-    return serial * MAX_WORDS + word
+class ProxyError(Exception):
+    """A path has led into a proxy, so the sentence needs its real conjuncts."""
+
+
+def instance(serial: int, node: int) -> int:
+    """One use of a semantic form, at a node of the lattice. A word may bring several."""
+    return serial * _ANCHORS + node
 
 
 def anchor(form: SemanticForm) -> int:
-    return cast(int, form.word) % MAX_WORDS
+    return cast(int, form.word) % _ANCHORS
 
 
 def is_atom(value: Value | None) -> bool:
@@ -61,21 +96,32 @@ def is_atom(value: Value | None) -> bool:
 
 
 class Store(Unifier):
-    """``said`` holds the equations about atoms that this solution has used."""
+    """``said`` holds the equations that this solution has used.
 
-    __slots__ = ("marks", "pending", "said")
+    A ``tolerant`` store notes its ``faults`` and goes on. Any other raises `FailureError`.
+    """
 
-    def __init__(self) -> None:
+    __slots__ = ("faults", "marks", "pending", "said")
+
+    def __init__(self, tolerant: bool = False) -> None:
         super().__init__()
         self.pending: list[Pending] = []
         self.marks: tuple[str, ...] = ()
         self.said: tuple[Pending, ...] = ()
+        self.faults: tuple[Fault, ...] | None = () if tolerant else None
 
     def copy(self) -> Store:
-        twin, base = Store(), super().copy()
-        twin.units, twin.merged_into = base.units, base.merged_into
+        twin = Store()
+        twin.units, twin.merged_into = [unit.copy() for unit in self.units], self.merged_into[:]
         twin.pending, twin.marks, twin.said = self.pending[:], self.marks, self.said
+        twin.faults = self.faults
         return twin
+
+    def fail(self, fault: Fault) -> None:
+        if self.faults is None:
+            raise FailureError
+        if fault not in self.faults:
+            self.faults += (fault,)
 
     def postpone(self, schema: Schema, bindings: Sequence[int]) -> None:
         """Keep a schema for later. It holds on to no unit that it does not mention."""
@@ -84,26 +130,36 @@ class Store(Unifier):
         self.pending.append(Pending(schema, kept))
 
     def put(self, unit: int, attribute: str, value: Value) -> None:
-        old = self[unit].get(attribute)
-        try:
-            if type(old) is int and is_atom(value):
-                self.put(old, ATOM, value)
-            elif type(value) is int and old is not None and is_atom(old):
-                self.put(value, ATOM, old)
-            else:
-                super().put(unit, attribute, value)
-        except Clash as clash:
-            if clash.attribute[0] != " ":
-                raise
-            raise Clash(unit, attribute, clash.old, clash.new) from None
+        attributes = self.units[self.find(unit)]
+        old = attributes.get(attribute)
+        if old is None:
+            attributes[attribute] = value
+        elif type(old) is int and type(value) is int:
+            first, second = self[old], self[value]
+            if first is not second and FORM in first and FORM in second:
+                forms = cast(SemanticForm, first[FORM]), cast(SemanticForm, second[FORM])
+                if forms[0] != forms[1] or forms[0].word == ANONYMOUS:
+                    return self.fail(Fault("clash", (unit,), attribute, forms))
+            self.unify(old, value)
+        elif type(old) is int and is_atom(value):
+            self.put(old, ATOM, value)
+        elif type(value) is int and is_atom(old):
+            self.put(value, ATOM, old)
+        elif type(old) is tuple and type(value) is tuple:
+            attributes[attribute] = old if old == value else old + value
+        elif old != value:
+            self.fail(Fault("clash", (unit,), attribute, (old, value)))
+        return None
 
     def value(self, place: Slot | Value) -> Value | None:
         """The atom or unit at a place, if there is one yet."""
-        found = self[place.unit].get(place.attribute) if isinstance(place, Slot) else place
+        found: Slot | Value | None = place
+        if type(found) is Slot:
+            found = self.units[self.find(found.unit)].get(found.attribute)
         if type(found) is int:
             found = self.find(found)
             return self.units[found].get(ATOM, found)
-        return found
+        return cast("Value | None", found)
 
     def unit_at(self, place: Slot | Value) -> int:
         """The unit at a place, made if it is not there."""
@@ -131,6 +187,13 @@ class Store(Unifier):
         found = cast("tuple[str | int, ...]", self[unit].get(MEMBERS, ()))
         return list(dict.fromkeys(self.find(m) if type(m) is int else m for m in found))
 
+    def entered(self, unit: int) -> list[Value]:
+        """The members of a set, for a path that goes into them one by one."""
+        members = self.members(unit)
+        if any(type(member) is int and PROXY in self.units[member] for member in members):
+            raise ProxyError
+        return members
+
     def parents(self, unit: int) -> Iterator[Slot]:
         """Each attribute or set that holds a unit."""
         for holder, attributes in enumerate(self.units):
@@ -154,7 +217,11 @@ class Store(Unifier):
         links = [pending for pending in self.pending if pending.schema.op in LINKS]
         size = None
         for _ in range(MAX_NESTING):
-            sets = [n for n, unit in enumerate(self.units) if len(unit) > 1 and unit.get(MEMBERS)]
+            sets = [
+                number
+                for number, unit in enumerate(self.units)
+                if MEMBERS in unit and unit[MEMBERS] and any(map(distributes, unit))
+            ]
             if not (sets or links) or size == (size := self._size()):
                 return
             for unit in sets:
@@ -172,9 +239,9 @@ class Store(Unifier):
 
     def _size(self) -> tuple[int, int]:
         """A measure that changes whenever the store does."""
-        live = sum(number == into for number, into in enumerate(self.merged_into))
-        members = sum(len(self.members(n)) for n, unit in enumerate(self.units) if MEMBERS in unit)
-        return live, sum(map(len, self.units)) + members
+        live = sum(map(eq, count(), self.merged_into))
+        sets = [n for n, unit in enumerate(self.units) if unit.get(MEMBERS)]
+        return live, sum(map(len, self.units)) + sum([len(self.members(n)) for n in sets])
 
     def _distribute(self, member: int, attribute: str, value: Value) -> None:
         """``(^ SUBJ CASE)=nom`` on a set does not make its members' subjects one unit."""

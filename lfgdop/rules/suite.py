@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
+from time import process_time
 from typing import NamedTuple
 
 from lfgdop.analysis import Result, Sentence
@@ -38,12 +40,18 @@ class SuiteItem:
     text: str
     category: str | None = None
     expected: Count | None = None
+    comments: tuple[str, ...] = ()
+
+    @property
+    def written(self) -> str:
+        return f"{self.category}: {self.text}" if self.category else self.text
 
 
 @dataclass(frozen=True, slots=True)
 class Outcome:
     item: SuiteItem
     result: Result
+    seconds: float = 0
 
     @property
     def count(self) -> Count:
@@ -57,6 +65,17 @@ class Outcome:
             return False
         return expected and expected in (self.count, Count(self.count.optimal))
 
+    @property
+    def change(self) -> str | None:
+        """How a count that was not expected differs."""
+        expected = self.item.expected
+        if self.passed is not False or expected is None or self.result.error:
+            return None
+        if not (expected.optimal and self.count.optimal):
+            return "newly parsed" if self.count.optimal else "no longer parsed"
+        now = self.count if expected.unoptimal is not None else self.count[:1]
+        return "more ambiguous" if now > expected[: len(now)] else "less ambiguous"
+
     def record(self) -> Result:
         """The result, with the item's line, its expectation and the verdict among its details."""
         expected = self.item.expected
@@ -64,6 +83,7 @@ class Outcome:
             "line": self.item.line,
             "expected": expected and str(expected),
             "passed": self.passed,
+            "change": self.change,
         }
         known = {key: value for key, value in more.items() if value is not None}
         return replace(self.result, details={**self.result.details, **known})
@@ -71,9 +91,8 @@ class Outcome:
     def __str__(self) -> str:
         item, result = self.item, self.result
         verdict = {True: "ok", False: "FAIL", None: "-"}[self.passed]
-        text = f"{item.category}: {item.text}" if item.category else item.text
         note = f", expected {item.expected}" if item.expected and not self.passed else ""
-        lines = [f"{verdict:<4} {item.line:>4}  {text} ({self.count}{note})"]
+        lines = [f"{verdict:<4} {item.line:>4}  {item.written} ({self.count}{note})"]
         reasons = [result.error] if result.error else result.explanation
         return "\n".join(lines + [f"{'':<13}{r}" for r in reasons[: 1 if self.passed else None]])
 
@@ -81,17 +100,21 @@ class Outcome:
 def read_suite(path: StrPath, grammar: Grammar) -> list[SuiteItem]:
     """An item a line. Lines that start with # or are all in double quotes are comments."""
     text = grammar.config.text(Path(path))
+    written = text.split("\n")
     text = _COMMENT.sub(lambda comment: "\n" * comment[0].count("\n"), text)
     lines = [" ".join(line.split()) for line in text.split("\n")]
     # XLE ends an item at a blank line, and ends each item of its own output with a record.
     from_xle = any((record := _RECORD.search(line)) and _is_complete(record) for line in lines)
-    items, start = [], 0
+    items, start, done = [], 0, 0
     for number, line in enumerate(lines, 1):
         record = _RECORD.search(_REMARK.sub("", line))
         wraps = from_xle and line and not record and number < len(lines) and lines[number]
         if not wraps:
             if line:
-                items.append(_item(start + 1, " ".join(lines[start:number]), grammar))
+                item = _item(start + 1, " ".join(lines[start:number]), grammar)
+                comments = [*filter(str.strip, written[done:start]), *item.comments]
+                items.append(replace(item, comments=tuple(comments)))
+                done = number
             start = number
     if not items:
         raise InputError("the suite has no items", path)
@@ -101,9 +124,9 @@ def read_suite(path: StrPath, grammar: Grammar) -> list[SuiteItem]:
 
 
 def _item(number: int, text: str, grammar: Grammar) -> SuiteItem:
-    words, expected = grammar.lexicon.entries, None
+    words, expected, comments = grammar.lexicon.entries, None, tuple[str, ...]()
     if (remark := _REMARK.search(text)) and remark[1][0] not in words:
-        text = text[: remark.start()]
+        text, comments = text[: remark.start()], (remark[1],)
     if record := _RECORD.search(text):
         text = text[: record.start()].rstrip()
         unoptimal = int(record[2]) if record[2] else 0 if _is_complete(record) else None
@@ -112,8 +135,8 @@ def _item(number: int, text: str, grammar: Grammar) -> SuiteItem:
         text, expected = text[1:].lstrip(), expected or Count(0)
     prefix = _CATEGORY.fullmatch(text)
     if prefix and grammar.defines(category_name(prefix[1])):
-        return SuiteItem(number, prefix[2], category_name(prefix[1]), expected)
-    return SuiteItem(number, text, None, expected)
+        return SuiteItem(number, prefix[2], category_name(prefix[1]), expected, comments)
+    return SuiteItem(number, text, None, expected, comments)
 
 
 def _is_complete(record: re.Match[str]) -> bool:
@@ -124,13 +147,32 @@ def _is_complete(record: re.Match[str]) -> bool:
 def run_suite(parser: GrammarParser, path: StrPath, n_best: int | None = 0) -> Iterator[Outcome]:
     for number, item in enumerate(read_suite(path, parser.grammar), 1):
         sentence = Sentence(str(number), tuple(parser.tokenize(item.text)))
-        yield Outcome(item, parser.parse_as(item.category, sentence, n_best))
+        start = process_time()
+        outcome = Outcome(item, parser.parse_as(item.category, sentence, n_best))
+        seconds = process_time() - start
+        if n_best == 0 and outcome.passed is False and outcome.result.explanation:
+            outcome = Outcome(item, parser.parse_as(item.category, sentence, 1))
+        yield replace(outcome, seconds=seconds)
+
+
+def recorded(outcomes: Iterable[Outcome]) -> Iterator[str]:
+    """The lines of a suite that expects these counts, laid out as XLE writes one.
+
+    XLE's last figure counts its own chart's subtrees, so it is 0 here.
+    """
+    for outcome in outcomes:
+        item = outcome.item
+        record = "" if outcome.result.error else f" ({outcome.count} {outcome.seconds:.3f} 0)"
+        yield from item.comments
+        yield from (item.written + record, "")
 
 
 def summary(outcomes: list[Outcome]) -> str:
     parsed = sum(outcome.count.optimal > 0 for outcome in outcomes)
     verdicts = [outcome.passed for outcome in outcomes]
+    changes = Counter(outcome.change for outcome in outcomes if outcome.change)
+    kinds = f" ({', '.join(f'{n} {kind}' for kind, n in changes.items())})" if changes else ""
     return (
         f"{len(outcomes)} items, {parsed} with analyses: {verdicts.count(True)} as expected, "
-        f"{verdicts.count(False)} failed, {verdicts.count(None)} with no expected count"
+        f"{verdicts.count(False)} failed{kinds}, {verdicts.count(None)} with no expected count"
     )

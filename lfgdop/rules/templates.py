@@ -7,6 +7,7 @@ from collections.abc import Container, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 
+from lfgdop.errors import InputError
 from lfgdop.limits import MAX_TEMPLATE_CALLS
 from lfgdop.rules.notation import Cursor, Item, Place
 
@@ -18,6 +19,7 @@ _PARAMETER = re.compile(r"[^\s,\[\]]+")
 class Template:
     parameters: tuple[str, ...]
     body: tuple[Item, ...]
+    fault: InputError | None = None
 
     @classmethod
     def read(cls, statement: Sequence[Item]) -> Template:
@@ -34,13 +36,14 @@ class Template:
 class Templates:
     """What ``@`` can call, and the state of the expansion under way."""
 
-    notices: dict[str, None]
+    notices: dict[str, Place]
     templates: dict[str, Template] = field(default_factory=dict)
     macros: dict[str, Template] = field(default_factory=dict)
     categories: set[str] = field(default_factory=set)
     stem: dict[str, Item] = field(default_factory=dict)
     active: list[Template] = field(default_factory=list)
     calls: int = 0
+    caller: Place | None = None
 
     def __contains__(self, name: object) -> bool:
         return name in self.templates or name in self.macros
@@ -53,7 +56,7 @@ class Templates:
         return in_rule or all(item.operator != ":" for item in macro.body)
 
     def notice(self, place: Place, text: str) -> None:
-        self.notices[f"{place}: {text}"] = None
+        self.notices.setdefault(text, place)
 
     @contextmanager
     def expanding(
@@ -64,6 +67,8 @@ class Templates:
         found = (macro or template) if in_rule else (template or macro)
         if found is None:
             raise name.place.error(f"no template or macro is named {name.text}")
+        if found.fault:
+            raise found.fault.with_traceback(None)
         self.calls = self.calls + 1 if self.active else 0
         # An argument may call the template that it is passed to, so one repeat is no cycle.
         if sum(other is found for other in self.active) > 8:
@@ -77,10 +82,13 @@ class Templates:
             self.notice(name.place, f"{name.text} takes {wanted} argument(s), and is given {given}")
         values = self.stem | dict(zip(found.parameters, arguments, strict=False))
         self.active.append(found)
+        outer = self.caller
+        self.caller = outer if in_rule else outer or name.place
         try:
             yield substituted(found.body, values, self)
         finally:
             self.active.pop()
+            self.caller = outer
 
 
 def read_call(item: Item) -> tuple[Item, list[Item]]:

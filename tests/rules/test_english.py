@@ -30,7 +30,8 @@ def test_the_grammar_gives_each_corpus_analysis(english, corpus):
 def test_attachments_are_counted_without_being_listed(english):
     for phrases, count in [*enumerate(CATALAN), (16, 129_644_790)]:
         result = english.result("Kim saw the man" + " in the park" * phrases, n_best=2)
-        assert result.details == {"optimal": count, "unoptimal": 0}
+        assert result.details["optimal"] == count
+        assert result.details.get("complete", True) == (count <= 2)
         assert len(result.analyses) == min(count, 2)
 
 

@@ -96,7 +96,7 @@ def test_a_faulty_entry_is_named_and_spoils_only_its_own_sentences(toy, capsys):
         (
             {"MORPHOLOGY": "(TOY TOY)", "more": "TOY TOY MORPHOLOGY (1.0)\nANALYZE:\nverbs.fst\n"},
             15,
-            "finite-state morphology (ANALYZE: verbs.fst) is not supported",
+            "verbs.fst. Put verbs.pl beside it",
         ),
     ],
 )

@@ -27,9 +27,8 @@ def time_suite(name: str, grammar: Path, suite: Path) -> None:
     start = process_time()
     outcomes = list(run_suite(load_grammar(grammar), suite))
     seconds = process_time() - start
-    print(
-        f"{seconds:6.2f} s  {1000 * seconds / len(outcomes):3.0f} ms an item  {name}: {summary(outcomes)}"
-    )
+    each = 1000 * seconds / len(outcomes)
+    print(f"{seconds:6.2f} s  {each:3.0f} ms an item  {name}: {summary(outcomes)}")
 
 
 def time_phrases(grammar: Path, clause: str, phrase: str, times: int, n_best: int | None) -> None:

@@ -45,7 +45,7 @@ class RuleState:
 
 class Automaton:
     def __init__(self, pattern: Pattern) -> None:
-        self.annotation = cache(_annotation)
+        self.pattern, self.annotation = pattern, cache(_annotation)
         self._states: dict[frozenset[tuple[Pattern, frozenset[Notes]]], RuleState] = {}
         self.start = self.state([(pattern, ())])
 

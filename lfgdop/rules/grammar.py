@@ -11,13 +11,15 @@ from itertools import product
 from pathlib import Path
 
 from lfgdop.errors import InputError
+from lfgdop.files import StrPath
 from lfgdop.lfg import MEMBERS
+from lfgdop.progress import notice
 from lfgdop.rules.automaton import Automaton, RuleState
 from lfgdop.rules.config import Config
 from lfgdop.rules.descriptions import DescriptionReader
 from lfgdop.rules.lexicon import Lexicon
 from lfgdop.rules.morphology import Morphology, transducer_files
-from lfgdop.rules.notation import Item, statements
+from lfgdop.rules.notation import Item, Place, statements
 from lfgdop.rules.optimality import Ranking
 from lfgdop.rules.predicates import PredicateReader, category_name
 from lfgdop.rules.regular import Pattern, union
@@ -34,6 +36,14 @@ class _Rule:
     head: Item
     parameters: tuple[tuple[str, tuple[str, ...]], ...]
     body: tuple[Item, ...]
+
+
+def read_grammar(path: StrPath) -> Grammar:
+    """What the grammar has that takes no effect is named on standard error."""
+    grammar = Grammar(Path(path))
+    for text, place in grammar.config.notices.items():
+        notice(f"{place}: {text}")
+    return grammar
 
 
 def grammar_files(path: Path) -> list[Path]:
@@ -64,6 +74,8 @@ class Grammar:
         self._automata: dict[str, Automaton | None] = {}
         self._starts: dict[str, list[tuple[str, Schema, RuleState]]] = {}
         self.categories: dict[str, None] = {}
+        self.mentions = self._templates.mentions
+        self.rule_places: dict[str, Place] = {}
         self._read_definitions()
         self._compile(
             [
@@ -149,6 +161,7 @@ class Grammar:
             elif old.head.place.path == head.place.path:
                 text = f"this rule for {head.text} replaces that of line {old.head.place.line}"
                 self._templates.notice(head.place, text)
+        self.rule_places[base] = head.place
         rules[key] = _Rule(head, parameters, body)
 
     def _compile(self, categories: Iterable[str]) -> None:

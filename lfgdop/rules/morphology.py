@@ -55,6 +55,7 @@ class Morphology:
         self.tokenizers: list[Transducer] = []
         self._first: list[Analyser] = []
         self._all: list[Analyser] = []
+        self.tags: dict[str, Place] = {}
         self.has_spaces = self.guesses_names = False
         self.analyses = lru_cache(1 << 14)(self._analyses)
         for heading, names, place in _lines(config):
@@ -122,6 +123,9 @@ class Morphology:
             else:
                 raise place.error(_how_to_make(_named(name, place)))
         self.has_spaces |= " " in cascade[0].inputs
+        written = {upper for arcs in cascade[-1].arcs.values() for upper, _ in arcs}
+        tags = (each for each in written if each[:1] not in ("", "@") and self._is_tag(each))
+        self.tags = dict.fromkeys(tags, place) | self.tags
         return partial(self._look_up, cascade)
 
     def _read(self, path: Path) -> Transducer:

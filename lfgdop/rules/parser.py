@@ -8,7 +8,6 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import cache
 from itertools import islice
-from pathlib import Path
 from typing import Any
 
 from lfgdop.analysis import DEFAULTS, Analysis, Options, Result, Sentence
@@ -22,7 +21,7 @@ from lfgdop.rules import diagnosis
 from lfgdop.rules.chart import Item, Way, analyses
 from lfgdop.rules.derivations import Attachment, BestFirst, Derivation, attachment, in_order
 from lfgdop.rules.forest import Constituent, Forest
-from lfgdop.rules.grammar import Grammar
+from lfgdop.rules.grammar import Grammar, read_grammar
 from lfgdop.rules.lattice import Lattice
 from lfgdop.rules.predicates import category_name
 from lfgdop.rules.readings import Reading
@@ -41,9 +40,7 @@ _HINT = 1000
 
 def load_grammar(path: StrPath) -> GrammarParser:
     """Read a grammar in XLE's notation. What it has that takes no effect is named on stderr."""
-    grammar = Grammar(Path(path))
-    for text, place in grammar.config.notices.items():
-        notice(f"{place}: {text}")
+    grammar = read_grammar(path)
     for fault in grammar.faults:
         notice(str(fault))
     return GrammarParser(grammar)

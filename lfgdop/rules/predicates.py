@@ -118,7 +118,10 @@ class PredicateReader:
             return sequence([once, star(once)])
         if self.templates.abbreviates(item.symbol, in_rule=self.epsilon is not None):
             return self.call(item, [], in_rule=True)
-        return symbol(EPSILON if item.text == self.epsilon else category_name(item.symbol))
+        name = EPSILON if item.text == self.epsilon else category_name(item.symbol)
+        if self.epsilon:
+            self.templates.mentions.setdefault(name, item.place)
+        return symbol(name)
 
 
 def _joined(operator: str, left: Pattern, right: Pattern) -> Pattern:

@@ -34,12 +34,16 @@ class Template:
 
 @dataclass
 class Templates:
-    """What ``@`` can call, and the state of the expansion under way."""
+    """What ``@`` can call, and the state of the expansion under way.
+
+    ``mentions`` has the first place where a rule names each category.
+    """
 
     notices: dict[str, Place]
     templates: dict[str, Template] = field(default_factory=dict)
     macros: dict[str, Template] = field(default_factory=dict)
     categories: set[str] = field(default_factory=set)
+    mentions: dict[str, Place] = field(default_factory=dict)
     stem: dict[str, Item] = field(default_factory=dict)
     active: list[Template] = field(default_factory=list)
     calls: int = 0

@@ -80,7 +80,8 @@ def test_packed_and_unpacked_charts_agree(toy, monkeypatch, make, seed):
 
 def test_ambiguity_inside_conjuncts_stays_packed(toy, monkeypatch):
     rules = """S --> NP: (^ SUBJ)=!; V NP: (^ OBJ)=! (! CASE)=acc; PP*: ! $ (^ ADJUNCT).
-               NP --> { N PP*: ! $ (^ ADJUNCT) | NP: ! $ ^; C NP: ! $ ^ }.  PP --> P NP: (^ OBJ)=!."""
+               NP --> { N PP*: ! $ (^ ADJUNCT) | NP: ! $ ^; C NP: ! $ ^ }.
+               PP --> P NP: (^ OBJ)=!."""
     lexicon = """cats N * (^ PRED)='cat'.  dogs N * (^ PRED)='dog'.  and C * (^ CONJ)=and.
                  see V * (^ PRED)='see<(^ SUBJ)(^ OBJ)>'.  near P * (^ PRED)='near<(^ OBJ)>'."""
     monkeypatch.setattr("lfgdop.rules.chart.MAX_WORK", 300_000)

@@ -144,9 +144,9 @@ class _Feature:
     attributes: set[str] = field(default_factory=set)
 
     def read(self, items: Sequence[Item]) -> _Feature:
-        for before, item in pairwise([None, *items]):
+        for at, item in enumerate(items):
             names = {each.symbol for each in item.parts or [item] if each.kind == "name"}
-            operator = before.operator if before else ""
+            operator = items[at - 1].operator if at else ""
             if operator in ("$", "="):
                 self.values |= names
             elif operator == "<<":
@@ -216,7 +216,7 @@ def _attributes(term: Designator) -> list[str]:
         return [name for symbol in term.pattern.symbols for name in (symbol, "")]
     if type(term) is not Path or term.base in (Variable.MOTHER, Variable.NODE):
         return []
-    names = []
+    names: list[str] = []
     for step in term.steps:
         if type(step) is str and step.endswith("::"):
             return []

@@ -88,8 +88,6 @@ class Grammar:
         self.faults = [each.fault for each in self._templates.templates.values() if each.fault]
         self.faults += self.lexicon.check()
         self.morphology = Morphology(config, self.lexicon.entries)
-        self.tokenizes = bool(self.morphology.tokenizers)
-        self.names_tokenizer = bool(config.value("MORPHOLOGY"))
         if not self.defines(self.root):
             line = config.settings["ROOTCAT"][1].line if "ROOTCAT" in config.settings else 1
             raise InputError(f"no rule expands the root category {self.root}", path, line)

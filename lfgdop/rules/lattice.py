@@ -40,8 +40,7 @@ class Lattice:
 
     def __init__(self, grammar: Grammar, words: Sequence[str], text: str | None = None) -> None:
         self._lexicon, self._morphology = grammar.lexicon, grammar.morphology
-        self._names_tokenizer = grammar.names_tokenizer
-        cut = self._morphology.tokens(text or " ".join(words)) if grammar.tokenizes else []
+        cut = self._morphology.tokens(text or " ".join(words))
         self._lowers = not cut
         tokens = cut or [Token(at, at + 1, word) for at, word in enumerate(words)]
         self._leaving: list[list[Token]] = [[] for _ in range(max(t.end for t in tokens) + 1)]
@@ -112,7 +111,7 @@ class Lattice:
         Grammars list both *The* and *the* because XLE's default tokeniser keeps capitals.
         """
         category, schema = entry
-        return (category, str(schema).lower()) if self._names_tokenizer else category
+        return (category, str(schema).lower()) if self._morphology.names_tokenizer else category
 
     def _knows(self, word: str) -> bool:
         is_guess = self._morphology.guesses_names and word[0].isupper()

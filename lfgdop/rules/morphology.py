@@ -56,7 +56,7 @@ class Morphology:
         self._first: list[Analyser] = []
         self._all: list[Analyser] = []
         self.tags: dict[str, Place] = {}
-        self.has_spaces = self.guesses_names = False
+        self.has_spaces = self.guesses_names = self.names_tokenizer = False
         self.analyses = lru_cache(1 << 14)(self._analyses)
         for heading, names, place in _lines(config):
             if heading == "TOKENIZE":
@@ -77,6 +77,8 @@ class Morphology:
 
     def tokens(self, text: str) -> list[Token]:
         """The tokenisers' lattice, with its nodes in order. No two of its paths are alike."""
+        if not self.tokenizers:
+            return []
         output = _applied(self.tokenizers, unicodedata.normalize("NFC", text))
         alphabet = self.tokenizers[-1].alphabet
         boundary = next((mark for mark in ("TB", "@", "\n") if mark in alphabet), " ")
@@ -104,9 +106,10 @@ class Morphology:
         return list(dict.fromkeys(found))
 
     def _add_tokenizers(self, names: Sequence[str], place: Place) -> None:
+        self.names_tokenizer = True
         for name in names:
             if path := _readable(name, place):
-                self.tokenizers.append(self._read(path))
+                self.tokenizers.append(self._read(path, name, place))
             else:
                 self._config.notice(place, f"lfgdop's tokeniser stands in for {name}")
 
@@ -114,7 +117,7 @@ class Morphology:
         cascade = []
         for name in names:
             if path := _readable(name, place):
-                cascade.append(self._read(path))
+                cascade.append(self._read(path, name, place))
             elif _named(name, place).name.startswith("english.infl"):
                 text = f"an analyser built on LemmInflect stands in for {name}"
                 self._config.notice(place, text + (" and its line" if names[1:] else ""))
@@ -128,7 +131,9 @@ class Morphology:
         self.tags = dict.fromkeys(tags, place) | self.tags
         return partial(self._look_up, cascade)
 
-    def _read(self, path: Path) -> Transducer:
+    def _read(self, path: Path, name: str, place: Place) -> Transducer:
+        if path != _named(name, place):
+            self._config.notice(place, f"{path.name} is read in place of {name}")
         return read_transducer(path, self._config.encoding)
 
     def _look_up(self, cascade: Sequence[Transducer], word: str) -> list[Morphemes]:
@@ -189,6 +194,8 @@ def _how_to_make(path: Path) -> str:
     fault = f"there is no file {path}"
     if path.is_file():
         fault = f"{path} is not in a form that can be read, as PARC's binaries are not"
+    elif path.suffix in (".att", ".pl", ".prolog", ".txt"):
+        return fault
     return (
         f"{fault}. Put {path.stem}.pl beside it (in xfst: load stack {path.name}, then "
         f"write prolog > {path.stem}.pl), or compile its source with foma (save stack {path.name})"

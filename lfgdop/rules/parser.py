@@ -61,7 +61,7 @@ class GrammarParser:
 
     def tokenize(self, text: str) -> Sequence[str]:
         """A grammar's own tokeniser runs later, since it may cut a text in several ways."""
-        return text.split() if self.grammar.tokenizes else self.tokenizer(text)
+        return text.split() if self.grammar.morphology.tokenizers else self.tokenizer(text)
 
     def parse(self, sentences: Iterable[Sentence], options: Options = DEFAULTS) -> Iterator[Result]:
         for sentence in sentences:

@@ -79,8 +79,13 @@ def _categories(grammar: Grammar) -> Slips:
             lexical.setdefault(lexicon.category(each), each.place)
     patterns = {name: a.pattern for name in grammar.categories if (a := grammar.automaton(name))}
     daughters = {name for pattern in patterns.values() for name in pattern.symbols}
+    spelled = [re.split(r"[][,]", name) for name in (*patterns, *lexical)]
     for name, place in grammar.mentions.items():
-        if name in daughters and name not in patterns and name not in lexical:
+        # A rule for VP[_form] may name AUX[_form], and not every form need have an AUX.
+        base, *values = re.split(r"[][,]", name)
+        is_gap = values and any(base == each[0] for each in spelled)
+        is_gap = is_gap and all(any(value in each[1:] for each in spelled) for value in values)
+        if name in daughters and name not in patterns and name not in lexical and not is_gap:
             hint = _near(name, [*patterns, *lexical])
             yield place, f"no rule or entry defines the category {name}{hint}"
     if any(pattern.open_ended for pattern in patterns.values()):

@@ -63,7 +63,7 @@ class Acceptor:
     def runs(self, start: States, stop: str | None = None) -> Iterator[tuple[list[str], States]]:
         """Each string that leads to an end or a ``stop``, once, with the states that it leads to.
 
-        A loop that writes without reading is not followed twice.
+        A loop that writes without reading is not followed.
         """
         agenda: list[tuple[list[str], States, tuple[States, ...]]] = [([], start, ())]
         for _ in range(MAX_LOOKUP):

@@ -20,9 +20,9 @@ class Toy:
         self.path = path
         self.parser = load_grammar(path)
 
-    def result(self, text, n_best=None):
+    def result(self, text, n_best=None, **options):
         sentence = Sentence("1", tuple(self.parser.tokenize(text)))
-        return next(self.parser.parse([sentence], Options(n_best=n_best)))
+        return next(self.parser.parse([sentence], Options(n_best=n_best, **options)))
 
     def readings(self, text):
         result = self.result(text)

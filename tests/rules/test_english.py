@@ -4,7 +4,7 @@ import pytest
 
 from lfgdop.analysis import Options, Sentence
 from lfgdop.files import shipped
-from lfgdop.formats import read_corpus
+from lfgdop.formats import read_corpus, settle
 from lfgdop.lfg import canonical, governable_functions, identity, violations
 
 CATALAN = [1, 2, 5, 14, 42, 132, 429, 1430, 4862]
@@ -38,6 +38,57 @@ def test_attachments_are_counted_without_being_listed(english):
 def test_each_listed_analysis_is_different(english):
     readings = english.readings("Kim saw the man" + " in the park" * 4)
     assert len(set(map(identity, readings))) == len(readings) == 42
+
+
+def test_the_best_analyses_are_those_that_score_highest(english):
+    sentence = Sentence("1", tuple(("Kim saw the man" + " in the park" * 4).split()))
+
+    def score(local):
+        return local.head * local.dependent % 7 if local.function == "ADJUNCT" else 0
+
+    def total(representation):
+        units = representation.fstructure
+        return sum(
+            unit["PRED"].word * units[each]["PRED"].word % 7
+            for unit in units
+            for each in unit.get("ADJUNCT", ())
+        )
+
+    every = english.readings(" ".join(sentence.words))
+    for k in (5, 100):
+        best = [each.representation for each in english.parser.best(sentence, k, score).analyses]
+        assert list(map(total, best)) == sorted(map(total, every), reverse=True)[:k]
+    assert set(map(identity, best)) == set(map(identity, every))
+
+
+def test_a_score_sees_each_word_and_daughter(english):
+    seen = []
+    english.parser.best(Sentence("1", ("dogs", "saw", "Kim")), 1, lambda a: seen.append(a) or 0)
+    assert sorted((a.start, a.mother, a.word) for a in seen if a.word) == [
+        *((0, "N", "dogs"), (1, "V[fin]", "saw"), (2, "NAME", "Kim"))
+    ]
+    assert ("VP[fin]", "V[fin]", "NP", "", "OBJ", 1, 2, 3, 1, 2) in seen
+
+
+def test_constraints_filter_before_the_list_is_cut(english):
+    text = "Kim saw the man with the telescope"
+    for options in ({"require": ("ADJUNCT(man, with)",)}, {"forbid": ("ADJUNCT(saw, with)",)}):
+        result = english.result(text, 1, **options)
+        assert result.details == {"optimal": 1, "unoptimal": 0}
+        units = result.analyses[0].representation.fstructure
+        assert [unit["PRED"].lemma for unit in units if "ADJUNCT" in unit] == ["man"]
+    assert (
+        "meets the constraints" in english.result(text, require=("[NP Kim .. saw]",)).explanation[0]
+    )
+    many = english.result(
+        text + " in the park" * 12, 2, require=("ADJUNCT(#19, #41)", "[NP #3 .. #43]")
+    )
+    assert (len(many.analyses), many.details) == (2, {"complete": False})
+
+
+def test_a_cut_list_of_optimal_analyses_is_no_corpus_entry(english):
+    assert "ambiguous" in settle(english.result("Kim saw the man in the park", 1)).error
+    assert settle(english.result("Ben waited for Mia", 1)).analyses
 
 
 def test_limits_give_an_error_for_that_sentence(english):

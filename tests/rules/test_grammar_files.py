@@ -5,6 +5,7 @@ import random
 import pytest
 
 from lfgdop.errors import InputError
+from lfgdop.models import load
 from lfgdop.rules import load_grammar
 
 RULE = "S --> { N | V }."
@@ -38,6 +39,60 @@ def test_later_sections_take_precedence_and_can_edit_entries(toy):
     assert grammar.counts(*"abcdz") == [3, 1, 1, 1, 0]
 
 
+@pytest.mark.parametrize(
+    ("entry", "categories"),
+    [
+        ("+V *; ETC", "ANV"),
+        ("+N *; ETC", "ANN"),
+        ("-N; ETC", "A"),
+        ("!N *; ETC", "AN"),
+        ("=N; ONLY", "N"),
+        ("=N; +V *; ONLY", "NV"),
+        ("+V *", "V"),
+        ("V *", "V"),
+    ],
+)
+def test_an_entry_edits_what_unknown_gives(toy, entry, categories):
+    grammar = toy("S --> {A | N | V}.", f"-unknown A * ; N * . w {entry} .")
+    found = sorted(each.cstructure.children[0].cat for each in grammar.readings("w"))
+    assert "".join(found) == categories
+
+
+def test_a_multiword_entry_loses_no_analysis(toy):
+    grammar = toy(
+        "S --> V {ADV | P D N}.", "run V * . at P * . all D * . dogs N * . at` all ADV * ."
+    )
+    assert grammar.readings("run at all")[0].words == ("run", "at all")
+    assert grammar.readings("run at all dogs")[0].words == ("run", "at", "all", "dogs")
+
+
+def test_a_name_loses_no_analysis_and_a_repeat_adds_none(toy):
+    lexicon = "Will N * . will AUX * . run V * . The D * (^ X)=1. the D * (^ X)=1."
+    grammar = toy("S --> ({AUX | D}) N V.", lexicon)
+    assert grammar.counts("Will run", "Will Will run", "The Will run") == [1, 1, 1]
+
+
+@pytest.mark.parametrize("slip", ["{ (^ X=1 | (^ X)=2 }", "(^ X)=1)", "[(^ X)=1", "(^ X)='<'"])
+def test_an_unpaired_bracket_spoils_only_its_entry_or_template(toy, capsys, slip):
+    grammar = toy(
+        RULE, f"a N * .\nb N * {slip}.\nc N * @T.\nd N * @U.", f"T = {slip}. U = (^ X)=1."
+    )
+    assert grammar.counts("a", "d") == [1, 1]
+    assert "toy.lfg:12: " in grammar.result("b").error
+    assert "toy.lfg:8: " in grammar.result("c").error
+    assert "(in the entry for b)" in capsys.readouterr().err
+
+
+def test_a_projection_is_part_of_the_analysis(toy):
+    grammar = toy(RULE, "a N * (s::^ REL)=cat (s::^ VAR)=s::(^ X).")
+    assert grammar.at("a", "s:: REL") == "cat"
+
+
+def test_the_extension_may_be_in_capitals(toy, tmp_path):
+    path = toy(RULE, "a N * .").path.rename(tmp_path / "TOY.LFG")
+    assert load(path).grammar.root == "S"
+
+
 def test_files_are_found_beside_the_grammar(toy, tmp_path):
     (tmp_path / "parts").mkdir()
     (tmp_path / "parts/more.words.lfg").write_text("MORE TOY LEXICON (1.0)\nb N * .\n----\n")
@@ -57,7 +112,10 @@ def test_the_reparse_category_is_a_last_resort(toy):
     assert [grammar.readings(text)[0].cstructure.cat for text in ("a", "a z")] == ["S", "BITS"]
 
 
-@pytest.mark.parametrize(("encoding", "newline"), [("latin-1", "\r\n"), ("utf-8-sig", "\r")])
+@pytest.mark.parametrize(
+    ("encoding", "newline"),
+    [("latin-1", "\r\n"), ("utf-8-sig", "\r"), ("utf-8", "\n"), ("utf-16", "\n")],
+)
 def test_encodings_and_line_ends(toy, encoding, newline):
     grammar = toy(RULE, "café N * .", CHARACTERENCODING="iso-8859-1")
     grammar.path.write_text(grammar.path.read_text("utf-8"), encoding, newline=newline)

@@ -39,6 +39,15 @@ def test_a_predicate_accepts_its_language_once(toy, predicate, language):
             assert grammar.counts(" ".join(words)) == [expected], words
 
 
+def test_alternatives_with_annotations_of_their_own_count_apart(toy):
+    assert toy("S --> { (A) B: ^=! | B: ^=! }.", LETTERS).counts("b", "a b") == [2, 1]
+
+
+def test_cat_knows_a_unit_with_no_node(toy):
+    rules = "S --> {A: (^ X)=! | e: (^ X Y)=1} B: @(CAT (^ X) e)."
+    assert toy(rules, LETTERS).counts("b", "a b") == [1, 0]
+
+
 def test_a_daughter_that_does_not_mention_down_is_a_head(toy):
     grammar = toy("S --> A: (^ X)=1; B: (^ Y)=!.", "a A * (^ P)=p. b B * (^ Q)=q.")
     assert (grammar.at("a b", "P"), grammar.at("a b", "Y Q")) == ("p", "q")

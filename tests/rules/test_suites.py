@@ -1,6 +1,8 @@
 """lfgdop test, on suites of our own and on grammars that XLE has run."""
 
 import json
+import re
+from itertools import islice
 
 import pytest
 
@@ -51,9 +53,23 @@ def test_a_faulty_suite_is_named(lfgdop, tmp_path, text, message):
     assert message in run.stderr
 
 
-def outcomes(data, grammar, suite):
+def test_a_recorded_suite_says_what_has_changed(lfgdop, toy, tmp_path):
+    lexicon = "a N * {(^ X)=1 | (^ X)=2}. b N * . c V * . d N * ."
+    grammar, suite, new = toy("S --> N.", lexicon).path, tmp_path / "suite", tmp_path / "suite.new"
+    suite.write_text('# nouns\na (7)\nb "a gloss"\n*c\nN: d\n')
+    assert lfgdop("test", grammar, suite, "--record", "-o", new).exit_code == 0
+    lines = re.sub(r" [\d.]+ 0\)", ")", new.read_text()).split("\n")
+    assert [*filter(None, lines)] == ["# nouns", "a (2)", '"a gloss"', "b (1)", "c (0)", "N: d (1)"]
+    assert lfgdop("test", grammar, new).exit_code == 0
+    toy("S --> N.", "a N * . b V * . c N * . d N * ; N * .")
+    run = lfgdop("test", grammar, new)
+    assert run.exit_code == 1
+    assert "(1 less ambiguous, 1 no longer parsed, 1 newly parsed, 1 more ambiguous)" in run.stdout
+
+
+def outcomes(data, grammar, suite, most=None):
     folder = data / "xle-grammars"
-    return list(run_suite(load_grammar(folder / grammar), folder / suite))
+    return list(islice(run_suite(load_grammar(folder / grammar), folder / suite), most))
 
 
 @pytest.mark.parametrize(
@@ -61,10 +77,20 @@ def outcomes(data, grammar, suite):
     [
         ("italian/final_gram.lfg", "italian/final_test.lfg.new", 66),
         ("turkish/bati_turkish_grammar.lfg", "turkish/bati_testsuite.lfg", 48),
+        ("french-lesson6/basic-french.lfg", "french-lesson6/testfile.lfg.new", 11),
     ],
 )
 def test_counts_equal_those_that_xle_recorded(data, grammar, suite, items):
     assert [outcome.passed for outcome in outcomes(data, grammar, suite)] == [True] * items
+
+
+def test_grammars_run_with_their_transducers(data):
+    french = outcomes(data, "french/basic-french.lfg", "french/testfile-big.lfg.new", 10)
+    assert all(outcome.passed for outcome in french)
+    portuguese = outcomes(data, "portuguese/config.lfg", "portuguese/testfile.lfg", 5)
+    assert all(outcome.count.optimal for outcome in portuguese)
+    english = outcomes(data, "english-wh/wh_english.lfg", "english-wh/wh_testsuite.lfg", 16)
+    assert [outcome.count.optimal for outcome in english] == [1] * 10 + [0, 0, 1, 2, 1, 3]
 
 
 def test_the_mandarin_suite_ends_with_two_bad_items(data):

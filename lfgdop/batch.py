@@ -25,7 +25,7 @@ from lfgdop.formats.jsonl import result_from_record
 from lfgdop.formats.sentences import Line, numbered, split, tokenized
 from lfgdop.journal import Journal, journal_path, key_of
 from lfgdop.locks import sole_writer
-from lfgdop.models import load
+from lfgdop.models import files_of, load
 from lfgdop.progress import notice, track
 from lfgdop.runtime import no_collection
 from lfgdop.text import GivenWords, Tokenizer, located
@@ -278,7 +278,7 @@ def _noting(items: Iterable[T], note: Callable[[T], None]) -> Iterator[T]:
 
 def _digests(paths: Iterable[Path]) -> tuple[bytes, ...]:
     digests = []
-    for path in chain.from_iterable(map(_files_of, paths)):
+    for path in chain.from_iterable(map(files_of, paths)):
         with path.open("rb") as file:
             digests.append(file_digest(file, "sha256").digest())
     return tuple(digests)
@@ -287,11 +287,3 @@ def _digests(paths: Iterable[Path]) -> tuple[bytes, ...]:
 def _code_stamp() -> list[int]:
     """It changes with any edit to lfgdop, as a version number need not."""
     return [path.stat().st_mtime_ns for path in sorted(Path(__file__).parent.rglob("*.py"))]
-
-
-def _files_of(model: Path) -> list[Path]:
-    if model.suffix != ".lfg":
-        return [model]
-    from lfgdop.rules.config import Config
-
-    return [model, *dict.fromkeys(section.place.path for section in Config.read(model).sections)]

@@ -157,7 +157,7 @@ def made_valid(representation: Representation, governable: frozenset[str]) -> Re
             if isinstance(form, SemanticForm):
                 present = unit.keys() & governable if attribute == PRED else set()
                 unit[attribute] = _refitted(form, present)
-    return _without_empty_arguments(replace(representation, fstructure=tuple(units)), governable)
+    return _with_fitting_roles(replace(representation, fstructure=tuple(units)), governable)
 
 
 def _members_with_pred(unit: Unit, units: list[Unit]) -> Iterator[Unit]:
@@ -174,16 +174,18 @@ def _refitted(form: SemanticForm, present: set[str]) -> SemanticForm:
     return SemanticForm(form.lemma, word, _in_order(present - nonthematic), _in_order(nonthematic))
 
 
-def _without_empty_arguments(
+def _with_fitting_roles(
     representation: Representation, governable: frozenset[str]
 ) -> Representation:
-    """Make non-thematic each argument that has no semantic form."""
+    """Where a frame is still at fault, make thematic just the functions that have a form."""
     fstructure = representation.fstructure
-    for number in {violation.unit for violation in violations(representation, governable)}:
-        unit = fstructure[number]
-        form = unit[PRED]
-        assert isinstance(form, SemanticForm)
-        empty = tuple(f for f in form.args if f and not has_form(unit[f], fstructure, ()))
-        args = tuple(function for function in form.args if function not in empty)
-        unit[PRED] = SemanticForm(form.lemma, form.word, args, form.nonthematic + empty)
+    # A unit can lose its role with a PREDLINK that turns out to be empty, hence the second round.
+    for _ in range(2):
+        faulty = {violation.unit for violation in violations(representation, governable)}
+        for unit in (fstructure[number] for number in faulty):
+            form = unit[PRED]
+            assert isinstance(form, SemanticForm)
+            full = {f for f in form.governed if has_form(unit[f], fstructure, ())}
+            rest = set(form.governed) - full
+            unit[PRED] = SemanticForm(form.lemma, form.word, _in_order(full), _in_order(rest))
     return representation

@@ -51,14 +51,15 @@ def gold_columns(entry: Result) -> Columns:
 
 
 def predicted_columns(result: Result) -> Columns:
-    """A CoNLL-U file's own; otherwise those that ``--format conllu`` would write."""
-    from lfgdop.annotate import tokens_of
+    """A CoNLL-U file's own; otherwise those that ``--format conllu`` writes for a parse."""
+    from lfgdop.formats.conllu_writer import words_of
 
     predicted = first_representation(result)
     if own_arcs(result) or not predicted:
         return own_arcs(result), (predicted or result).morphology
-    tokens = tokens_of(predicted)
-    return [Dependency(t.head, t.relation) for t in tokens], [Morphology(*t[1:5]) for t in tokens]
+    # Arcs that came with a converted treebank say nothing of its f-structures.
+    words = words_of(Result.of(replace(predicted, dependencies=())))
+    return [Dependency(w.head, w.relation) for w in words], [Morphology(*w[1:5]) for w in words]
 
 
 def column_items(

@@ -19,7 +19,8 @@ LAYERS = [
     "dop dag rules evaluate",
     "models query",
     "batch studies",
-    "api web",
+    "api",
+    "web",
     "commands __init__",
     "__main__",
 ]

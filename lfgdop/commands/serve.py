@@ -29,6 +29,7 @@ from lfgdop.runtime import own_process
     help="The address to listen on. There is no login: whoever reaches it can save to the bag.",
 )
 @click.option("--allow-host", multiple=True, metavar="NAME", help="Also answer to this host name.")
+@click.option("--split", is_flag=True, help="Text files hold running text: find their sentences.")
 @click.option("--no-browser", is_flag=True, help="Only print the address.")
 def command(
     models: tuple[str, ...],
@@ -36,6 +37,7 @@ def command(
     corpus: str | None,
     host: str,
     allow_host: tuple[str, ...],
+    split: bool,
     no_browser: bool,
 ) -> None:
     """Open a workbench in the browser.
@@ -47,7 +49,7 @@ def command(
     from lfgdop.web.app import serve
     from lfgdop.web.workbench import Workbench
 
-    workbench = Workbench(models, corpus)
+    workbench = Workbench(models, corpus, split)
 
     def ready(address: str) -> None:
         click.echo(f"The workbench is at {address}")

@@ -1,7 +1,11 @@
+from dataclasses import replace
+
 import click
 
-from lfgdop.commands._options import emit, format_option, out_option, trees_option
+from lfgdop.commands._options import emit, format_option, out_option, output_format, trees_option
+from lfgdop.formats import FORMATS
 from lfgdop.formats.picking import pick
+from lfgdop.views.marks import NUMBER
 
 
 @click.command()
@@ -24,4 +28,11 @@ def command(
     format: str | None,
 ) -> None:
     """Draw the trees and f-structures in a file."""
-    emit(pick(file, trees, id, reading), out, format, (file, *trees), preds_only=preds_only)
+    results, format = pick(file, trees, id, reading), output_format(out, format)
+    if reading and FORMATS[format].is_view:
+        results = (
+            replace(each, analyses=(replace(one, details={**one.details, NUMBER: reading}),))
+            for each in results
+            for one in each.analyses
+        )
+    emit(results, out, format, (file, *trees), preds_only=preds_only)

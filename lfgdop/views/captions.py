@@ -94,13 +94,13 @@ def _title(result: Result, index: int) -> str:
     """A corpus entry needs none."""
     this = result.analyses[index]
     number = this.details.get(NUMBER, index + 1)
-    listed = result.details.get(LISTED, len(result.analyses))
+    listed = result.details.get(LISTED, None if NUMBER in this.details else len(result.analyses))
     parts = ["selected"] * this.selected
     if this.probability is not None:
         how = basis(result)
         parts.insert(0, chances(this) + f" ({how})" * bool(how))
     if parts or listed != 1:
-        parts.insert(0, f"Analysis {number} of {listed}")
+        parts.insert(0, f"Analysis {number}" + f" of {listed}" * bool(listed))
     return ", ".join(parts)
 
 
@@ -126,8 +126,8 @@ def relaxed(entries: Sequence[str]) -> list[str]:
 
 def failures(result: Result) -> list[tuple[Analysis, list[str]]]:
     """The invalid analyses of a sentence with their faults marked, or else its largest pieces."""
-    shown, failed = [], getattr(result, "failures", ())
-    for number, failure in enumerate(failed, 1):
+    shown = []
+    for number, failure in enumerate(result.failures, 1):
         faults = failure.details.get("faults", ())
         kind = "Piece" if failure.details.get("piece") else "Invalid analysis"
         marks = [
@@ -135,7 +135,7 @@ def failures(result: Result) -> list[tuple[Analysis, list[str]]]:
             for fault in faults
             if fault.get("unit") is not None
         ]
-        lines = [f"{kind} {number} of {len(failed)}"]
+        lines = [f"{kind} {number} of {len(result.failures)}"]
         lines += [line for fault in faults for line in _fault(fault)]
         shown.append((replace(failure, details={MARKED: marks}), lines))
     return shown

@@ -11,7 +11,7 @@ from pathlib import Path
 from lfgdop import formats
 from lfgdop.analysis import Result
 from lfgdop.errors import InputError, UsageError
-from lfgdop.files import plain_name, read_text, replacing
+from lfgdop.files import is_read_only, plain_name, read_text, replacing
 from lfgdop.lfg import Representation
 from lfgdop.locks import sole_writer
 from lfgdop.text import normalize
@@ -97,6 +97,8 @@ class Choices:
 
     def _rewrite(self, places: list[int], new: Result | None) -> None:
         """The new entry takes the first of the places, or goes at the end."""
+        if self.path.exists() and is_read_only(self.path):
+            raise InputError("the file is read-only, so nothing was changed", self.path)
         text = read_text(self.path) if self.path.exists() else ""
         entry, entries = io.StringIO(), self._entries[:]
         formats.write([new] if new else [], entry, self.format)

@@ -107,13 +107,15 @@ class Readings:
     """A sentence's distinct analyses. Sets of them are integers, with a bit for each.
 
     ``keys`` name analyses by their content, so a name survives a change in the ranking.
-    ``ranking`` is what a bag had to say of readings that are not its own.
+    ``ranking`` is what a bag had to say of readings that are not its own. ``sentences`` is how
+    many the text seems to hold.
     """
 
     result: Result
     keys: tuple[str, ...]
     holders: dict[Discriminant, int]
     ranking: tuple[str, ...] = ()
+    sentences: int = 1
 
     @classmethod
     def of(cls, result: Result) -> "Readings":
@@ -128,10 +130,10 @@ class Readings:
             for fact in properties(one) if one else ():
                 stated[type(fact), fact] = stated.get((type(fact), fact), 0) | 1 << place
         names = distinct_names(max((one.words for one in shown if one), key=len, default=()))
-        holders = {}
+        holders, flat = {}, [one and _flattened(one) for one in shown]
         for (kind, fact), bits in stated.items():
             # A function or a feature also holds of the other words of the same units.
-            further = _holding(fact, shown, bits) if kind in (Function, Feature) else 0
+            further = _holding(fact, flat, bits) if kind in (Function, Feature) else 0
             holders[Discriminant.of(fact, names)] = bits | further
         return cls(result, tuple(distinct), dict(sorted(holders.items())))
 
@@ -193,6 +195,12 @@ def _holding(fact: Property, shown: Sequence[Representation | None], skipped: in
             return False
 
     return sum(1 << n for n, one in enumerate(shown) if not skipped >> n & 1 and holds(one))
+
+
+def _flattened(shown: Representation) -> Representation:
+    """With only its words' own nodes, which a function or a feature then finds much sooner."""
+    tree = shown.cstructure
+    return replace(shown, cstructure=tree and tree._replace(children=tuple(tree.leaves())))
 
 
 def _forms(shown: Representation) -> list[Form]:

@@ -7,7 +7,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from lfgdop import formats, models
+from lfgdop import api, formats, models
 from lfgdop.analysis import FragmentUse, Options, Result, Sentence
 from lfgdop.dop.bag import Bag
 from lfgdop.errors import InputError
@@ -57,7 +57,7 @@ def is_bag(model: Version) -> bool:
 
 def parse(model: Version, text: str, options: Options) -> Readings:
     parser = _parser(model)
-    sentence = Sentence("", tuple(parser.tokenize(text)))
+    sentence = replace(next(api.sentences(parser, text, split=False)), id="")
     (result,) = parser.parse([sentence], options)
     # Readings that have no probabilities come in no order, so a few of them are not the best few.
     if len(result.analyses) == options.n_best and result.analyses[0].probability is None:
@@ -66,7 +66,14 @@ def parse(model: Version, text: str, options: Options) -> Readings:
         result = (
             replace(result, explanation=(*result.explanation, remark)) if whole.error else whole
         )
-    return Readings.of(result)
+    found = Readings.of(result.with_surface(sentence.surface))
+    return replace(found, sentences=len(split(model, text)))
+
+
+def split(model: Version, text: str) -> list[Result]:
+    """The sentences of running text."""
+    found = api.sentences(_parser(model), text)
+    return [Result("", each.words, surface=each.surface) for each in found]
 
 
 def rank(bag: Version, result: Result, options: Options) -> Readings:

@@ -84,7 +84,9 @@ def readings() -> ResponseReturnValue:
     status = standing(query, found.words)
     remaining = found.remaining([*query.pinned, *query.decisions])
     saved = [Card(None, reading_key(a), a) for a in map(Analysis, status.saved)]
-    wanted = fields.get("reading") or (saved[0].key if saved and not query.decisions else None)
+    selected = [found.keys[place] for place in remaining if found.result.analyses[place].selected]
+    usual = [] if query.decisions or query.pinned else [*(card.key for card in saved), *selected]
+    wanted = fields.get("reading") or next(iter(usual), None)
     at = next((n for n, place in enumerate(remaining) if found.keys[place] == wanted), 0)
     start = natural("from", at - at % READINGS_A_PAGE)
     cards = _cards(found, remaining, remaining[start : start + READINGS_A_PAGE])

@@ -70,7 +70,7 @@ class Queue:
         listed = {item.key for item in items}
         others = [({sentence_key(text)}, text, "added") for text in stored["added"]]
         others += [({sentence_key(text)}, text, "typed") for text in stored[ASIDE]]
-        others += [(keys, _text(entry), entry.id) for keys, entry in saved]
+        others += [(keys, text_of(entry), entry.id) for keys, entry in saved]
         for keys, text, source in others:
             if listed.isdisjoint(keys):
                 listed |= keys
@@ -120,7 +120,7 @@ class Queue:
         with self._lock:
             if version.stamp not in self._known:
                 self._known[version.stamp] = [
-                    Item(sentence_key(_text(each)), _text(each), "", None, place)
+                    Item(sentence_key(text_of(each)), text_of(each), "", None, place)
                     if each.words
                     else Item("", "", "", error=each.error or "it has no words")
                     for place, each in enumerate(self._read(version))
@@ -156,7 +156,7 @@ def neighbour(items: Sequence[Item], key: str, step: int, state: str | None = No
     return next((i for i in onward if i.key != key and state in (None, i.state)), None)
 
 
-def _text(entry: Result) -> str:
+def text_of(entry: Result) -> str:
     return " ".join(entry.surface.text.split() if entry.surface else entry.words)
 
 

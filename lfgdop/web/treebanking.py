@@ -76,9 +76,9 @@ def queue() -> str:
 def add() -> ResponseReturnValue:
     sent, text = request.files.get("file"), request.form.get("text", "")
     if sent and sent.filename:
-        key = bench().upload(sent.filename, sent.read())
+        key = bench().upload(sent.filename, sent.read(), "split" in request.form)
     elif text.strip():
-        key = bench().upload("text.txt", text.encode())
+        key = bench().upload("text.txt", text.encode(), "split" in request.form)
     else:
         raise UsageError("paste some text, or choose a file")
     found = [item for item in queued() if item.key == key]

@@ -13,7 +13,7 @@ from typing import TypeVar
 from lfgdop.analysis import Analysis, Derivation, Options, Result
 from lfgdop.dop.bag import Bag
 from lfgdop.errors import InputError, LfgDopError, UsageError
-from lfgdop.files import StrPath
+from lfgdop.files import StrPath, read_text
 from lfgdop.lfg import Representation, Violation, governable_functions, violations
 from lfgdop.pools import Pool
 from lfgdop.web import jobs
@@ -21,7 +21,7 @@ from lfgdop.web.choices import Choices, sentence_key
 from lfgdop.web.discriminants import Decision, Readings, reading_key
 from lfgdop.web.jobs import Version
 from lfgdop.web.models import Model
-from lfgdop.web.queue import Item, Queue, holds_readings, holds_sentences
+from lfgdop.web.queue import Item, Queue, holds_readings, holds_sentences, text_of
 from lfgdop.worker import Cancelled
 
 T = TypeVar("T")
@@ -71,8 +71,13 @@ class Query:
 
 
 class Workbench:
-    def __init__(self, paths: Iterable[StrPath], corpus: StrPath | None = None) -> None:
-        """``paths`` are models, and files or folders to work through. Choices go to ``corpus``."""
+    def __init__(
+        self, paths: Iterable[StrPath], corpus: StrPath | None = None, split: bool = False
+    ) -> None:
+        """``paths`` are models, and files or folders to work through. Choices go to ``corpus``.
+
+        A text file has a sentence a line or, with ``split``, running text.
+        """
         listed = list(map(Path, paths))
         self.models: list[Model] = []
         self._uploads = TemporaryDirectory(prefix="lfgdop-")
@@ -88,7 +93,7 @@ class Workbench:
                     self.models.append(Model(path, path.name if twins == 1 else str(path)))
             beside = self.bags[0].path.with_suffix(".choices.jsonl") if self.bags else None
             self.choices = Choices(Path(corpus or beside or "choices.jsonl"))
-            self.queue = Queue(sources, self.choices, self._sentences_in)
+            self.queue = Queue(sources, self.choices, partial(self._sentences_in, split=split))
             self.queue.items()
         except BaseException:
             self.close()
@@ -109,13 +114,13 @@ class Workbench:
         """A job that needs no model."""
         return self._readers.run(partial(job, *arguments), cancelled)
 
-    def upload(self, name: str, content: bytes) -> str:
+    def upload(self, name: str, content: bytes, split: bool = False) -> str:
         """Queue the sentences of a file that the browser sent, and give the key of the first."""
         path = Path(mkdtemp(dir=self._uploads.name)) / re.sub(r"[^\w.-]|^\.", "_", name[-60:])
         path.write_bytes(content)
         try:
-            entries = self._sentences_in(Version.of(path))
-            texts = [" ".join(entry.words) for entry in entries if entry.words]
+            entries = self._sentences_in(Version.of(path), split)
+            texts = [text_of(entry) for entry in entries if entry.words]
             if not texts:
                 raise InputError((entries and entries[0].error) or f"{path}: it has no sentence")
         except InputError as error:
@@ -142,7 +147,8 @@ class Workbench:
             return readings
         version, workers = bag.now()
         job = partial(jobs.rank, version, readings.result, Options(n_best=None))
-        return self._remembered((source.args, version), workers, job, cancelled)
+        ranked = self._remembered((source.args, version), workers, job, cancelled)
+        return replace(ranked, sentences=readings.sentences)
 
     def reading(self, query: Query, key: str, cancelled: Cancelled = bool) -> Analysis:
         """A reading that a page showed, though the bag may have changed since and list others."""
@@ -215,8 +221,12 @@ class Workbench:
             or any(jobs.stored(Bag(bag.path), id) for id in ids)
         ]
 
-    def _sentences_in(self, file: Version) -> list[Result]:
-        return self.run(jobs.entries if holds_readings(file.path) else jobs.lines, file)
+    def _sentences_in(self, file: Version, split: bool) -> list[Result]:
+        if holds_readings(file.path):
+            return self.run(jobs.entries, file)
+        if not self.models:
+            raise InputError("these sentences need a model to parse them; give one", file.path)
+        return self.models[0].run(jobs.split, read_text(file.path)) if split else jobs.lines(file)
 
     def _remembered(
         self, key: Hashable, workers: Pool, job: Callable[[], Readings], cancelled: Cancelled

@@ -126,8 +126,9 @@ def test_a_wrong_reading_is_replaced_and_then_removed(page, site, workbench):
     sentence, bag = "Kim ate stars with spoons", Bag(workbench.bags[0].path)
     page.goto(f"{site}/queue?model=0")
     page.get_by_text("Add sentences").click()
-    page.get_by_label("Text", exact=True).fill(sentence)
+    page.get_by_label("Text", exact=True).fill(f"{sentence}\n\nKim saw\nolives")
     click(page, "Add")
+    assert "Kim saw olives" in [item.text for item in workbench.queue.items()]
     for governor in ("stars", "ate"):
         ask(page, f"ADJUNCT({governor}, with)")
         press(page, "s")

@@ -2,6 +2,7 @@
 
 from lfgdop.annotate.conversion import convert, from_dependencies
 from lfgdop.annotate.penn import from_tree
+from lfgdop.annotate.tables import use_tables
 from lfgdop.annotate.tokens import Token, Unconvertible
 from lfgdop.annotate.way_back import dependencies_of, tokens_of
 
@@ -13,4 +14,5 @@ __all__ = [
     "from_dependencies",
     "from_tree",
     "tokens_of",
+    "use_tables",
 ]

@@ -77,11 +77,15 @@ def _share(skeleton: Skeleton, chain: Chain) -> None:
             if clause in skeleton.clauses:
                 shared = skeleton.strand(word, skeleton.anchors[clause])
                 continue
+        if function == "XCOMP" and (
+            shared is None or shared not in skeleton.leaders or not skeleton.is_clause(shared)
+        ):
+            function = "PREDLINK"
         clausal = function in ("SUBJ", *FILLERS)
         for unit in _clauses_of(skeleton, word) if clausal else [skeleton.own[word]]:
             # A predicate that is no verb is a closed complement, and has no subject.
             if unit == shared or unit not in (
-                skeleton.clauses if function == "SUBJ" else skeleton.anchors
+                skeleton.clauses if function in ("SUBJ", "PREDLINK") else skeleton.anchors
             ):
                 continue
             if shared is None:

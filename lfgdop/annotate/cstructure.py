@@ -45,7 +45,8 @@ def cstructure(skeleton: Skeleton, tree: Node | None) -> tuple[Node, int]:
         levels = _levels(head, dependents, hosts, units, holders) if len(units) > 1 else {}
         spine = given.spine(head, dependents, levels, skeleton) if given else None
         if spine is None or not projection.suits(head, spine):
-            spine = projection.spine(head, dependents, levels)
+            lowest = given.spines[head][0].category if given and given.spines[head] else ""
+            spine = projection.spine(head, dependents, levels, lowest)
         first = last = head
         for phrase in spine:
             category, words, marks = phrase

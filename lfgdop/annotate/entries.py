@@ -3,9 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
-from functools import lru_cache
 
-from lfgdop.annotate.tables import listed, table
+from lfgdop.annotate.tables import listed, remembered, table
 from lfgdop.annotate.tokens import Token, Unconvertible
 
 Atoms = tuple[tuple[str, str], ...]
@@ -53,7 +52,7 @@ class Entry:
     negative: bool = False
 
 
-@lru_cache(maxsize=1 << 16)
+@remembered
 def entry_of(label: str, upos: str, tag: str, feats: str, form: str, lemma: str) -> Entry:
     """The entry of a word. ``tag`` is blank unless the sentence is English, with Penn tags.
 

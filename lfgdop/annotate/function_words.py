@@ -7,12 +7,11 @@ first. What is left over is punctuation or an auxiliary.
 from bisect import bisect
 from collections import defaultdict
 from collections.abc import Iterator
-from functools import cache
 from string import digits
 
 from lfgdop.annotate.punctuation import edges, punctuation_heads
 from lfgdop.annotate.reading import Reading
-from lfgdop.annotate.tables import table
+from lfgdop.annotate.tables import remembered, table
 from lfgdop.lfg import MEMBERS, Dependency, links
 from lfgdop.text import normalize
 
@@ -20,7 +19,7 @@ _CONTINUATIONS = ("fixed", "goeswith")
 _AT_EDGE = ("case", "mark", "cc")
 
 
-@cache
+@remembered
 def _relations() -> dict[str, str]:
     markers = {attribute: relation for relation, attribute in table("ud")["markers"].items()}
     return markers | {"INF-FORM": "mark", "PRON-FORM": "expl", "PFORM": "case"}

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from lfgdop.annotate.entries import AUXILIARY, CONJUNCT, COPULA, FILLERS, MARKER, PUNCTUATION
 from lfgdop.annotate.functions import Skeleton
-from lfgdop.annotate.tables import table
+from lfgdop.annotate.tables import penn_tags, table
 from lfgdop.annotate.tokens import Arcs
 
 # The phrases of a Penn spine, from the inside out. Each auxiliary adds one over the core.
@@ -30,25 +30,32 @@ class Projection:
         self.skeleton, self.entries, self.arcs = skeleton, skeleton.entries, arcs
         self.given = tags is not None
         self.tags = tags or [f"{entry.upos}{entry.wh.lower()}" for entry in self.entries]
+        self.penn = penn_tags().issuperset(self.tags)
         self.names = table("ud")["projection"]
 
-    def spine(self, head: int, dependents: list[int], levels: dict[int, int]) -> list[Phrase]:
-        """``levels`` has each dependent's layer, if the word is the first of several conjuncts."""
+    def spine(
+        self, head: int, dependents: list[int], levels: dict[int, int], own: str
+    ) -> list[Phrase]:
+        """``levels`` has each dependent's layer, if the word is the first of several conjuncts.
+
+        ``own`` is the category of the word's lowest phrase in the treebank, if it has one.
+        """
         layers: list[list[int]] = [[] for _ in range(max(levels.values(), default=0) + 1)]
         for word in dependents:
             layers[levels.get(word, 0)].append(word)
-        if self.given and self.tags[head] in table("penn")["tags"]:
+        if self.penn:
             return self._penn(head, layers)
-        return self._flat(head, layers)
+        return self._flat(head, layers, own)
 
-    def _flat(self, head: int, layers: list[list[int]]) -> list[Phrase]:
+    def _flat(self, head: int, layers: list[list[int]], own: str) -> list[Phrase]:
         entries, skeleton = self.entries, self.skeleton
-        category = self.names["phrases"].get(entries[head].upos, "XP")
+        category = own or self.names["phrases"].get(entries[head].upos, "XP")
         marks = [] if self.given else self._marks(head)
-        spine = []
+        spine: list[Phrase] = []
         for words in layers:
-            if words or (marks and len(layers) == 1):
+            if words or (marks and len(layers) == 1) or (own and not spine):
                 relations = {entries[w].relation for w in words if w not in skeleton.stranded}
+                relations -= {"nsubj", "csubj"} if own else set()
                 marked = (name for key, name in self.names["marked"].items() if key in relations)
                 category = next(marked, category)
                 spine.append(Phrase(category, words))
@@ -108,7 +115,7 @@ class Projection:
 
     def suits(self, head: int, spine: list[Phrase]) -> bool:
         """Whether a treebank's phrases are of categories that the word can head."""
-        if self.tags[head] not in table("penn")["tags"] or self.entries[head].role is MARKER:
+        if not self.penn or self.entries[head].role is MARKER:
             return True
         clausal = self.skeleton.own[head] in self.skeleton.clauses
         if clausal and not spine:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from lfgdop.annotate.tables import listed, table
+from lfgdop.annotate.tables import listed, penn_tags, table
 from lfgdop.annotate.tokens import Token
 from lfgdop.annotate.trees import Shape
 
@@ -11,8 +11,7 @@ _SHARED = ("obj", "ccomp", "xcomp")
 
 def is_english(tokens: Sequence[Token]) -> bool:
     """Whether the words have the Penn Treebank's tags, which show English inflection."""
-    tags = listed("known_tags")
-    return all(token.xpos in tags for token in tokens)
+    return penn_tags().issuperset([token.xpos for token in tokens])
 
 
 def revised(tokens: Sequence[Token], shape: Shape | None) -> list[Token]:

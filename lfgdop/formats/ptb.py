@@ -12,7 +12,9 @@ from typing import TYPE_CHECKING, TextIO
 from urllib.parse import quote, unquote
 
 from lfgdop.analysis import Result
-from lfgdop.annotate import Unconvertible, from_tree
+from lfgdop.annotate import Unconvertible
+from lfgdop.annotate.penn import from_source
+from lfgdop.annotate.penn.tag_sets import Source, source_of
 from lfgdop.annotate.trees import EMPTY
 from lfgdop.errors import InputError, UsageError
 from lfgdop.files import StrPath, plain_name, read_text
@@ -32,8 +34,8 @@ _MISREAD = re.compile(r"[%\\]|[^\S \t\n\r\f\v]")
 """nltk would split a word at a no-break space, and misread (SYM \\). % marks their escapes."""
 _NOT_BLANK = re.compile(rf"[()]|{_WORD}")
 _UNLABELLED = re.compile(r"\(\s*\(")
-_HEADER = re.compile(r"^\*x\*.*", re.MULTILINE)
-"""The Penn Treebank's files open with a box of such lines."""
+_HEADER = re.compile(r"^\*x\*.*|^/\*(?s:.*?)\*/|^/~\*(?s:.*?)\*~/", re.MULTILINE)
+"""The box that opens the Penn Treebank's files, and CorpusSearch's comments."""
 _UNUSUAL_SPACE = re.compile(r"[^\S \t\n\r\f\v]")
 _SPACED = re.compile(r"(\([^\s()]+)\s+([^\s()][^()]*\))|\s+")
 """A tag with its word, in which a no-break space is a letter, or else space between brackets."""
@@ -49,8 +51,8 @@ class _Malformed(Exception):
 
 def read(path: StrPath) -> Iterator[Result]:
     """Each tree with the f-structure that its heads, function tags and traces imply."""
-    for number, (line, tree) in enumerate(read_trees(path), 1):
-        yield _annotated(tree, f"{plain_name(path).stem}-{number}", f"{path}:{line}: ")
+    for number, (line, source) in enumerate(_sources(path), 1):
+        yield _annotated(source, f"{plain_name(path).stem}-{number}", f"{path}:{line}: ")
 
 
 def from_nltk(trees: Iterable[Tree], name: str = "tree") -> list[Representation]:
@@ -65,7 +67,8 @@ def from_nltk(trees: Iterable[Tree], name: str = "tree") -> list[Representation]
         if not isinstance(tree, Tree):
             raise UsageError(f"{name}-{number} is a {type(tree).__name__}, not an nltk Tree")
         try:
-            results.append(_annotated(_node(tree), f"{name}-{number}"))
+            if source := source_of(_node(tree)):
+                results.append(_annotated(source, f"{name}-{number}"))
         except _Malformed as fault:
             raise InputError(f"{name}-{number}: {fault.cause}") from None
     return corpus_of(results)
@@ -84,18 +87,23 @@ def to_nltk(source: Representation | Node) -> Tree:
     return tree_of(top)
 
 
-def _annotated(tree: Node, id: str, place: str = "") -> Result:
+def _annotated(source: Source, id: str, place: str = "") -> Result:
+    tree, id = source.tree, source.id or id
     try:
         if tree.cat == NO_PARSE:
             raise Unconvertible("the sentence has no tree")
-        return Result.of(from_tree(tree, id))
+        return Result.of(from_source(source, id))
     except Unconvertible as error:
         words = tuple([leaf.word or "" for leaf in tree.leaves() if leaf.cat != EMPTY])
         return Result(id, words, error=f"{place}{error}")
 
 
 def read_trees(path: StrPath) -> Iterator[tuple[int, Node]]:
-    """Each tree as it is written, with its line. Unlabelled outer brackets are a ROOT."""
+    """Each tree without its markup, with its line. Unlabelled outer brackets are a ROOT."""
+    return ((line, source.tree) for line, source in _sources(path))
+
+
+def _sources(path: StrPath) -> Iterator[tuple[int, Source]]:
     from nltk import Tree
 
     for line, text in _tree_texts(path):
@@ -109,7 +117,8 @@ def read_trees(path: StrPath) -> Iterator[tuple[int, Node]]:
             before = tree.treepositions().index(fault.place)
             start = next(islice(_WORD_OR_PHRASE.finditer(text), before, None)).start()
             raise InputError(fault.cause, path, line + text.count("\n", 0, start)) from None
-        yield line, node
+        if source := source_of(node):
+            yield line, source
 
 
 def _tree_texts(path: StrPath) -> Iterator[tuple[int, str]]:
@@ -117,8 +126,8 @@ def _tree_texts(path: StrPath) -> Iterator[tuple[int, str]]:
     import numpy as np
 
     text = read_text(path)
-    if "*x*" in text:
-        text = _HEADER.sub("", text)
+    if "*x*" in text or "/*" in text or "/~*" in text:
+        text = _HEADER.sub(lambda found: "\n" * found[0].count("\n"), text)
     if _UNUSUAL_SPACE.search(text):
         text = _SPACED.sub(_plain_space, text)
 

@@ -43,7 +43,10 @@ def violations(
     """Every way in which a representation is not valid. ``roots`` are the root categories."""
     fstructure, tree = representation.fstructure, representation.cstructure
     thematic: set[int] | None = None
+    projected = _projected(fstructure, representation.root)
     for number, unit in enumerate(fstructure):
+        if number in projected:
+            continue
         own = forms(unit)
         governed = []
         for form in own:
@@ -77,6 +80,23 @@ def has_form(value: Value, fstructure: FStructure, enclosing: tuple[int, ...]) -
         return False
     unit = fstructure[value]
     return bool(forms(unit)) or has_form(unit.get(MEMBERS, ()), fstructure, (*enclosing, value))
+
+
+def _projected(fstructure: FStructure, root: int) -> set[int]:
+    """The units of a grammar's other projections, such as ``s::``, which are no f-structure."""
+
+    def reached(starts: list[int]) -> set[int]:
+        found = set(starts)
+        for unit in starts:
+            new = {to for name, to in links(fstructure[unit]) if not name.endswith("::")} - found
+            found |= new
+            starts += new
+        return found
+
+    if not any(name.endswith("::") for unit in fstructure for name in unit):
+        return set()
+    starts = [to for unit in fstructure for name, to in links(unit) if name.endswith("::")]
+    return reached(starts) - reached([root])
 
 
 def _thematic(fstructure: FStructure) -> set[int]:

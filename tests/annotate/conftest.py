@@ -11,6 +11,10 @@ TAGS = {
     "NNS": ("NOUN", "Number=Plur"),
     "NNP": ("PROPN", "Number=Sing"),
     "PRP": ("PRON", "PronType=Prs"),
+    "NOM": ("PRON", "Case=Nom|Number=Sing|Person=3|PronType=Prs"),
+    "ACC": ("PRON", "Case=Acc|Number=Sing|Person=3|PronType=Prs"),
+    "ME": ("PRON", "Case=Nom|Number=Sing|Person=1|PronType=Prs"),
+    "THESE": ("DET", "Number=Plur|PronType=Dem"),
     "EX": ("PRON", "_"),
     "WP": ("PRON", "PronType=Int"),
     "WDT": ("PRON", "PronType=Rel"),
@@ -25,11 +29,14 @@ TAGS = {
     "MD": ("AUX", "VerbForm=Fin"),
     "VB": ("VERB", "VerbForm=Inf"),
     "VBZ": ("VERB", "Number=Sing|Person=3|Tense=Pres|VerbForm=Fin"),
+    "VBP": ("VERB", "Number=Plur|Person=3|Tense=Pres|VerbForm=Fin"),
+    "PASS": ("VERB", "Tense=Past|VerbForm=Part|Voice=Pass"),
     "VBD": ("VERB", "Number=Sing|Person=3|Tense=Past|VerbForm=Fin"),
     "VBG": ("VERB", "Tense=Pres|VerbForm=Part"),
     "VBN": ("VERB", "Tense=Past|VerbForm=Part"),
     ".": ("PUNCT", "_"),
 }
+XPOS = {"NOM": "PRP", "ACC": "PRP", "ME": "PRP", "THESE": "DT", "PASS": "VBN"}
 
 
 class Converted:
@@ -99,7 +106,7 @@ def convert(tmp_path):
             spelling, tag, head, relation, *enhanced = word.split("/")
             form, _, lemma = spelling.partition("=")
             upos, feats = TAGS[tag]
-            row = [number, form, lemma or form, upos, tag, feats, head, relation]
+            row = [number, form, lemma or form, upos, XPOS.get(tag, tag), feats, head, relation]
             lines.append("\t".join(map(str, [*row, *(enhanced or "_"), "_\n"])))
             arcs.append((int(head), relation.partition(":")[0]))
         (tmp_path / "a.conllu").write_text("".join(lines))

@@ -12,6 +12,37 @@ def test_a_verb_demands_agreement_only_where_its_form_shows_it(convert):
     assert past["TNS-ASP TENSE"] == "past"
 
 
+def test_agreement_and_case_are_credited_to_both_words(convert):
+    f = convert("these/THESE/2/det dogs=dog/NNS/3/nsubj bite/VBP/0/root him/ACC/3/obj")
+    assert f.contributors("SUBJ", "NUM") == ["these", "dogs"]
+    assert (f["SUBJ AGR"], f.contributors("SUBJ", "AGR")) == ("non3sg", ["bite"])
+    assert (f["OBJ AGR"], f.contributors("OBJ", "CASE")) == ("3sg", ["bite", "him"])
+    f = convert("there/EX/2/expl is=be/VBZ/0/root tea/NN/2/nsubj")
+    assert f.contributors("OBJ", "NUM") == ["is", "tea"]
+    assert f.contributors("SUBJ", "PRON-FORM") == ["there", "is"]
+
+
+def test_a_clash_in_the_treebank_is_marked_and_not_learned_as_freedom(convert):
+    f = convert("he/NOM/2/nsubj bite/VBP/0/root")
+    assert (f["SUBJ AGR"], f["CLASH"], f.contributors("", "CLASH")) == (
+        "3sg",
+        "agreement",
+        ["bite"],
+    )
+    assert "CLASH" not in convert("crew/NN/2/nsubj bite/VBP/0/root").units[0]
+
+
+def test_a_coordination_resolves_number_and_person(convert):
+    f = convert("Kim/NNP/4/nsubj and/CC/3/cc I/ME/1/conj sing/VBP/0/root")
+    assert (f["SUBJ NUM"], f["SUBJ PERS"], f.contributors("SUBJ", "NUM")) == ("pl", "1", ["and"])
+
+
+def test_an_auxiliary_selects_the_form_of_its_verb(convert):
+    f = convert("Kim/NNP/3/nsubj did=do/VBD/3/aux go/VB/0/root")
+    assert (f["VMORPH"], f.contributors("", "VMORPH")) == ("base", ["did", "go"])
+    assert "VFORM" not in f.units[0]
+
+
 def test_auxiliaries_are_features(convert):
     f = convert(
         "Kim/NNP/5/nsubj will/MD/5/aux have/VB/5/aux been=be/VBN/5/aux singing=sing/VBG/0/root"
@@ -96,6 +127,75 @@ def test_relative_clauses(convert):
     f = convert("tea/NN/0/root/0:root|3:obj Kim/NNP/3/nsubj bought=buy/VBD/1/acl:relcl")
     assert f["ADJUNCT 0 TOPIC-REL"] == f["ADJUNCT 0 OBJ"]
     assert f.form("ADJUNCT 0 OBJ") == "pro"
+
+
+@pytest.mark.parametrize(
+    ("clause", "gap"),
+    [
+        ("Kim/NNP/3/nsubj poured/VBD/1/acl:relcl", "OBJ"),
+        ("Kim/NNP/3/nsubj hoped/VBD/1/acl:relcl to/TO/5/mark pour/VB/3/xcomp", "XCOMP OBJ"),
+        ("Kim/NNP/3/nsubj hoped/VBD/1/acl:relcl tasted/VBD/3/ccomp", "COMP SUBJ"),
+        ("Kim/NNP/3/nsubj paid=pay/VBD/1/acl:relcl for/IN/3/obl", "OBL"),
+        ("Kim/NNP/3/nsubj sent=send/VBD/1/acl:relcl him/ACC/3/iobj", "OBJ-TH"),
+        ("it/PRP/3/nsubj became=become/VBD/1/acl:relcl", "PREDLINK"),
+    ],
+)
+def test_the_gap_of_a_zero_relative_is_found(convert, clause, gap):
+    f = convert(f"tea/NN/0/root {clause}")
+    assert f["ADJUNCT 0 TOPIC-REL"] == f[f"ADJUNCT 0 {gap}"]
+    assert f.form("ADJUNCT 0 TOPIC-REL") == "pro"
+
+
+def test_a_gap_can_be_an_adjunct_or_in_every_conjunct(convert):
+    f = convert("day/NN/0/root Kim/NNP/3/nsubj won/VBD/1/acl:relcl")
+    assert f["ADJUNCT 0 TOPIC-REL"] == f["ADJUNCT 0 ADJUNCT 0"]
+    f = convert("tea/NN/0/root Kim/NNP/3/nsubj made/VBD/1/acl:relcl and/CC/5/cc drank/VBD/3/conj")
+    assert f["ADJUNCT 0 $ 0 OBJ"] == f["ADJUNCT 0 $ 1 OBJ"] == f["ADJUNCT 0 $ 1 TOPIC-REL"]
+
+
+def test_a_filler_stands_where_its_discourse_function_is(convert):
+    f = convert(
+        "tea/NN/6/obl Kim/NNP/3/nsubj says/VBZ/0/root Lee/NNP/6/nsubj has=have/VBZ/6/aux "
+        "paid=pay/VBN/3/ccomp for/IN/1/case"
+    )
+    assert f["TOPIC"] == f["COMP OBL"]
+    assert (f["TOPIC PCASE"], f.tree()) == ("for", "(ROOT (S tea Kim says (S Lee has paid for)))")
+
+
+def test_a_tough_complement_has_a_gap_and_no_controller(convert):
+    f = convert("tea/NN/3/nsubj is=be/VBZ/3/cop simple/JJ/0/root to/TO/5/mark brew/VB/3/xcomp")
+    assert (
+        f["PREDLINK COMP TOPIC"] == f["PREDLINK COMP OBJ"] != f["PREDLINK COMP SUBJ"] != f["SUBJ"]
+    )
+
+
+def test_the_subject_controls_an_adjunct(convert):
+    f = convert("Kim/NNP/2/nsubj left/VBD/0/root humming=hum/VBG/2/advcl")
+    assert f["ADJUNCT 0 SUBJ"] == f["SUBJ"]
+
+
+def test_there_is_raised_from_an_existential(convert):
+    f = convert("there/EX/2/expl tends=tend/VBZ/0/root to/TO/4/mark be/VB/2/xcomp tea/NN/4/nsubj")
+    assert (f.form(), f.form("XCOMP")) == ("tend<XCOMP>SUBJ", "be<OBJ>SUBJ")
+
+
+def test_the_object_of_a_passive_is_the_theme(convert):
+    f = convert("Kim/NNP/3/nsubj:pass was=be/VBD/3/aux:pass sent=send/PASS/0/root tea/NN/3/obj")
+    assert f.form() == "send<NULL,SUBJ,OBJ-TH>"
+
+
+def test_an_adjunct_keeps_a_relation_that_its_class_does_not_show(convert):
+    f = convert("ran/VBD/0/root fast/JJ/1/obl home/RB/1/advmod")
+    assert f["ADJUNCT 0 ADJUNCT-TYPE"] == "oblique"
+    assert "ADJUNCT-TYPE" not in f.units[f["ADJUNCT 1"]]
+
+
+def test_punctuation_comes_back_as_ud_attaches_it(convert):
+    f = convert(
+        "now/RB/7/advmod ,/./1/punct Kim/NNP/7/nsubj [/./5/punct Lee/NNP/3/appos ]/./5/punct "
+        "sings/VBZ/0/root ,/./9/punct hums/VBZ/7/conj ././7/punct"
+    )
+    assert [head for head, relation in f.arcs() if relation == "punct"] == [1, 5, 5, 9, 7]
 
 
 def test_a_question_has_a_focus(convert):

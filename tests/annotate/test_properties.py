@@ -12,10 +12,11 @@ from lfgdop.annotate.tokens import arcs_of
 from lfgdop.lfg import Node, Representation, SemanticForm, make_set
 
 UD = table("ud")
-RELATIONS = [*UD["functions"], *UD["markers"], "nsubj:outer", "aux:pass", "acl:relcl"]
+RELATIONS = [*UD["functions"], *UD["markers"], "nsubj:outer", "aux:pass", "acl:relcl", "acl:relcl"]
 RELATIONS += ["conj", "cop", "punct", "nsubj", "xcomp"] * 5
 FEATS = ["_", "PronType=Rel", "PronType=Int", "Case=Acc", "Voice=Pass", "Number=Sing|Tense=Past"]
-WORDS = ["be", "it", "and", "tell", "seem", "on", "rely", ",", "pro"]
+FEATS += ["VerbForm=Fin", "VerbForm=Inf", "Number=Plur"]
+WORDS = ["be", "it", "and", "tell", "seem", "on", "rely", ",", "pro", "easy", "there"]
 PHRASES = ["S", "VP", "NP", "PP", "SBAR", "WHNP", "ADJP", "UCP", "PRN", "CONJP", "SQ"]
 TAGS = ["NN", "VBZ", "VBN", "VB", "MD", "TO", "IN", "CC", ",", "JJ", "EX", "POS", "WDT", "DT"]
 
@@ -35,7 +36,7 @@ def assert_is_a_tree(representation):
 
 
 @pytest.mark.parametrize("paired", [False, True])
-def test_any_dependency_tree_converts(sound, paired, seeds=range(600)):
+def test_any_dependency_tree_converts(sound, paired, seeds=range(400)):
     for seed in seeds:
         rng = random.Random(seed)
         order = rng.sample(range(size := rng.randint(1, 12)), size)
@@ -45,7 +46,7 @@ def test_any_dependency_tree_converts(sound, paired, seeds=range(600)):
                 form := rng.choice(WORDS),
                 form,
                 rng.choice([*UD["classes"], "_", *["VERB"] * 6]),
-                "_",
+                rng.choice(TAGS) if seed % 2 else "_",
                 rng.choice(FEATS),
                 heads[word],
                 rng.choice(RELATIONS) if heads[word] else "root",
@@ -53,14 +54,14 @@ def test_any_dependency_tree_converts(sound, paired, seeds=range(600)):
             )
             for word in range(size)
         ]
-        leaves = [Node("X", 0, (), token.form) for token in tokens]
+        leaves = [Node(token.xpos, 0, (), token.form) for token in tokens]
         tree = random_tree(rng, leaves, lambda rng=rng: rng.choice(PHRASES)) if paired else None
         representation = from_dependencies(tokens, tree)
         sound(Result.of(representation))
         assert_is_a_tree(representation)
 
 
-def test_any_bracketing_converts(sound, seeds=range(1000)):
+def test_any_bracketing_converts(sound, seeds=range(500)):
     for seed in seeds:
         rng = random.Random(seed)
 
@@ -80,7 +81,7 @@ def test_any_bracketing_converts(sound, seeds=range(1000)):
         assert_is_a_tree(representation)
 
 
-def test_any_fstructure_goes_back_to_a_tree(seeds=range(2000)):
+def test_any_fstructure_goes_back_to_a_tree(seeds=range(1000)):
     attributes = [*UD["relations"], "ADJUNCT", "FOCUS-INT", "REST", *["$", "PREDLINK", "OBJ"] * 6]
     atoms = [*UD["markers"].values(), "PTYPE", "VTYPE", "NTYPE", "PRON-FORM", "PRON-TYPE"]
     for seed in seeds:

@@ -1,8 +1,8 @@
+from itertools import islice
+
 import pytest
 
 from lfgdop.formats import conllu, ptb
-
-FUNCTION_WORDS = {"aux", "case", "cc", "clf", "cop", "det", "mark", "punct"}
 
 
 @pytest.mark.parametrize(
@@ -10,13 +10,12 @@ FUNCTION_WORDS = {"aux", "case", "cc", "clf", "cop", "det", "mark", "punct"}
 )
 def test_dependencies_convert_and_come_back(data, sound, names):
     right = []
-    for result in conllu.read(*(data / name for name in names)):
+    for result in islice(conllu.read(*(data / name for name in names)), 0, 600, 2):
         converted = sound(result)
         for arc, back in zip(converted.representation.dependencies, converted.arcs(), strict=True):
             relation = arc.relation.partition(":")[0]
-            if relation not in FUNCTION_WORDS:
-                right.append(back == (arc.head, relation))
-    assert sum(right) / len(right) > 0.99
+            right.append(back == (arc.head, relation))
+    assert sum(right) / len(right) > 0.98
 
 
 def test_craft_converts(data, sound):

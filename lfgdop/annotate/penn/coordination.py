@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from lfgdop.annotate.penn.phrases import Phrase
 
-_CONJUNCTIONS = "CC CONJP"
+_CONJUNCTIONS = "conjunction"
 _KINDS = ("noun", "verb", "adjective", "adverb", "S SQ SINV SBARQ FRAG", "CD QP")
 
 
@@ -57,11 +57,12 @@ def _pair(daughters: list[Phrase], place: int) -> tuple[int, int] | None:
         for other in right:
             if _alike(daughters[one], daughters[other]):
                 return one, other
-    return left[0], right[0]
+    # A flat clause has sisters of every kind, and marks the unlike conjuncts with CONJP.
+    return None if daughters[place].cat == "CONJ" else (left[0], right[0])
 
 
 def _can_conjoin(phrase: Phrase) -> bool:
-    return not (phrase.is_punctuation or phrase.is_a(f"{_CONJUNCTIONS} PRN LST"))
+    return not (phrase.is_punctuation or phrase.is_a(f"{_CONJUNCTIONS} CONJP PRN LST"))
 
 
 def _alike(one: Phrase, other: Phrase) -> bool:

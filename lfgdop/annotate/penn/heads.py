@@ -1,11 +1,9 @@
 """The head of each phrase, and the relation of every other daughter to it."""
 
-from functools import cache
-
 from lfgdop.annotate.penn.coordination import take_conjuncts
-from lfgdop.annotate.penn.lemmas import lemma_of
 from lfgdop.annotate.penn.phrases import Phrase
-from lfgdop.annotate.tables import table
+from lfgdop.annotate.penn.tag_sets import TagSet
+from lfgdop.annotate.tables import remembered
 
 _SENTENCES = "S SQ SINV"
 
@@ -54,11 +52,13 @@ class Attachments:
         self._adjust(phrase, daughters)
 
     def _relation(self, phrase: Phrase, daughter: Phrase, head: Phrase, side: str) -> str:
-        if phrase.cat == "CONJP":
+        if phrase.cat == "CONJP" and phrase.is_a("conjunction"):
             return "fixed"
         if daughter.is_a("verb") and phrase.is_a("clause") and head.daughters:
             return self._auxiliary(daughter, head)
         relation = _by_rule(phrase, daughter, side)
+        if relation == "aux":
+            return self._auxiliary(daughter, head)
         verbal = self._is_clause(daughter.head)
         if relation == "case" and self._is_clause(phrase.head):
             return "mark"
@@ -73,7 +73,7 @@ class Attachments:
         if relation == "parataxis" and phrase.is_a("nominal") and not verbal:
             return "appos"
         if relation == "nsubj":
-            if daughter.head is not None and self.leaves[daughter.head].cat == "EX":
+            if daughter.head is not None and self.leaves[daughter.head].is_a("expletive"):
                 return "expl"
             embedded = self.is_verb(phrase.head) or self._with(phrase.head, "nsubj", "csubj")
             if embedded and self._with(phrase.head, "cop"):
@@ -85,17 +85,17 @@ class Attachments:
     def _is_adverbial(self, clause: Phrase) -> bool:
         """Whether a clause with no function tag opens with a word such as *because*."""
         openers = [self.leaves[d.head].word for d in clause.daughters[:1] if d.head is not None]
-        return any(word.lower() in table("penn")["adverbial_openers"] for word in openers)
+        return any(word.lower() in clause.tag_set.table["adverbial_openers"] for word in openers)
 
     def _auxiliary(self, verb: Phrase, head: Phrase) -> str:
-        lemma = lemma_of(verb.word, verb.cat)
-        if head.cat != "VP" and lemma == "be":
+        if verb.is_copula and head.cat != "VP" and not head.is_a("verb"):
             return "cop"
         assert head.head is not None
-        participle = self.leaves[head.head].cat == "VBN"
-        if lemma in ("be", "get") and participle and not self._with(head.head, "aux", "cop"):
+        participle = self.leaves[head.head].is_a("passive")
+        passivizes = verb.is_copula or verb.lemma == "get"
+        if passivizes and participle and not self._with(head.head, "aux", "cop"):
             conjuncts = [head.head, *self._with(head.head, "conj")]
-            self.passives.update(word for word in conjuncts if self.leaves[word].cat == "VBN")
+            self.passives.update(word for word in conjuncts if self.leaves[word].is_a("passive"))
             return "aux:pass"
         return "aux"
 
@@ -106,7 +106,9 @@ class Attachments:
         return not (leaf.mother and leaf.mother.is_a("ADJP nominal"))
 
     def is_imperative(self, word: int) -> bool:
-        bare = self.leaves[word].cat == "VB" and not self._with(word, "nsubj", "aux", "mark")
+        leaf = self.leaves[word]
+        bare = leaf.cat == "VB" and not self._with(word, "nsubj", "aux", "mark")
+        bare = bare and not leaf.tag_set.table["inline"]
         return bare and self.relations[word] in ("root", "parataxis")
 
     def _is_clause(self, word: int | None) -> bool:
@@ -120,7 +122,7 @@ class Attachments:
         for marker in markers[1:]:
             self._attach(marker, markers[0], "fixed")
         objects = [d for d in daughters if d.relation == "obj"]
-        if len(objects) > 1:
+        if len(objects) > 1 and "OB1" not in objects[0].tags:
             self._attach(objects[0].head, head, "iobj")
         for daughter in phrase.daughters:
             if daughter.relation == "obj" and daughter.trace == "*":
@@ -130,6 +132,9 @@ class Attachments:
                     self.passives.add(daughter.head)
             elif daughter.relation == "ccomp" and daughter.cat == "S" and daughter.head is not None:
                 self._open_complement(daughter, daughter.head, head)
+            elif daughter.relation == "xcomp" and not objects and daughter.cat == "IP":
+                for subject in self._with(daughter.head, "nsubj"):
+                    self._attach(subject, head, "obj")
             elif daughter.relation == "expl" and self.is_verb(head):
                 pivots = [w for w in self._with(head, "obj", "xcomp") if not self._is_clause(w)]
                 if pivots and daughter.daughters and daughter.daughters[0].cat == "EX":
@@ -154,12 +159,16 @@ def _head_of(phrase: Phrase, daughters: list[Phrase]) -> Phrase:
         predicate = _predicate(phrase, daughters)
         if predicate:
             return predicate
-    candidates = [d for d in daughters if d.tags.isdisjoint(("SBJ", "ADV", "TMP"))]
-    for side, categories in _head_rule(phrase.cat):
+    loose = () if phrase.is_a("prepositional") else ("SBJ", "ADV", "TMP", "POS", "PRN")
+    candidates = [daughter for daughter in daughters if daughter.tags.isdisjoint(loose)]
+    for side, categories in _head_rule(phrase.tag_set, phrase.cat):
         for daughter in candidates if side == "first" else reversed(candidates):
             if daughter.is_a(categories) and not _is_possessor(daughter):
                 return daughter
-    return min(daughters, key=lambda d: (d.is_punctuation, d.is_a("CC LST PRN"), "SBJ" in d.tags))
+    return min(
+        daughters,
+        key=lambda d: (d.is_punctuation, d.is_a("conjunction CONJP LST PRN"), "SBJ" in d.tags),
+    )
 
 
 def _is_possessor(phrase: Phrase) -> bool:
@@ -168,18 +177,19 @@ def _is_possessor(phrase: Phrase) -> bool:
 
 def _predicate(phrase: Phrase, daughters: list[Phrase]) -> Phrase | None:
     """The daughter that heads a small clause, or a clause whose verb is a copula."""
-    verb = next((daughter for daughter in daughters if daughter.is_a("verb")), None)
+    verb = next((daughter for daughter in reversed(daughters) if daughter.is_a("verb")), None)
     tagged = next((daughter for daughter in daughters if "PRD" in daughter.tags), None)
     if verb is None:
-        return tagged
+        small = (d for d in daughters if d.is_a("ADJP prepositional") and "SMC" in phrase.tags)
+        return tagged or next(small, None)
     clause = next((p for p in (phrase, *phrase.ancestors()) if p.cat != "VP"), phrase)
     existential = any(word.cat == "EX" for d in clause.daughters for word in d.daughters)
-    if lemma_of(verb.word, verb.cat) != "be" or existential:
+    if not verb.is_copula or existential or any(d.is_a("lexical") for d in daughters):
         return None
     after = [d for d in daughters[daughters.index(verb) :] if not d.tags]
     if phrase.is_a("SQ SINV"):
         after = after[2:] if not any("SBJ" in d.tags for d in daughters) else after
-    likely = (d for kind in ("NP ADJP UCP", "S SBAR", "PP") for d in after if d.is_a(kind))
+    likely = (d for kind in phrase.tag_set.table["predicates"] for d in after if d.is_a(kind))
     return tagged or next(likely, None)
 
 
@@ -196,27 +206,28 @@ def _find_subject(phrase: Phrase, daughters: list[Phrase], head: Phrase) -> None
                 daughter.relation = "obj" if taken else "nsubj"
 
 
-@cache
-def _head_rule(category: str) -> list[list[str]]:
-    for names, steps in table("penn")["heads"].items():
-        if Phrase(category).is_a(names):
-            return [step.split(maxsplit=1) for step in steps]
-    return []
+@remembered
+def _head_rule(tags: TagSet, category: str) -> list[list[str]]:
+    """The steps for a category. A rule that names it comes before one for its group."""
+    rules = tags.table["heads"]
+    fitting = [names for names in rules if category in tags.categories(names)]
+    fitting.sort(key=lambda names: category not in names.split())
+    return [step.split(maxsplit=1) for names in fitting[:1] for step in rules[names]]
 
 
 def _by_rule(mother: Phrase, daughter: Phrase, side: str) -> str:
     if daughter.is_punctuation:
         return "punct"
-    return _first_rule(mother.cat, daughter.cat, daughter.tags, side)
+    return _first_rule(mother.tag_set, mother.cat, daughter.cat, daughter.tags, side)
 
 
-@cache
-def _first_rule(mother: str, daughter: str, tags: frozenset[str], side: str) -> str:
+@remembered
+def _first_rule(of: TagSet, mother: str, daughter: str, tags: frozenset[str], side: str) -> str:
     return next(
         rule["relation"]
-        for rule in table("penn")["rules"]
-        if ("mother" not in rule or Phrase(mother).is_a(rule["mother"]))
-        and ("daughter" not in rule or Phrase(daughter).is_a(rule["daughter"]))
+        for rule in of.table["rules"]
+        if ("mother" not in rule or mother in of.categories(rule["mother"]))
+        and ("daughter" not in rule or daughter in of.categories(rule["daughter"]))
         and ("tags" not in rule or not tags.isdisjoint(rule["tags"].split()))
         and rule.get("side", side) == side
     )

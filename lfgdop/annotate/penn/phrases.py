@@ -5,13 +5,17 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from functools import cache
 
-from lfgdop.annotate.tables import table
+from lfgdop.annotate.penn.tag_sets import Source, TagSet
+from lfgdop.annotate.tables import remembered
 from lfgdop.annotate.trees import is_empty, label_of
 from lfgdop.lfg import Node
+from lfgdop.text import normalize
 
 _TRACE = re.compile(r"(.*?)(?:-(\d+))?", re.DOTALL)
+_INFLECTED = {"NNS": "NOUN", "JJR": "ADJ", "JJS": "ADJ"} | dict.fromkeys(
+    ("VBD", "VBG", "VBN", "VBP", "VBZ"), "VERB"
+)
 
 
 @dataclass(eq=False, slots=True)
@@ -21,12 +25,15 @@ class Phrase:
     ``trace`` is the kind of empty element, such as ``*T*``, that is all that the phrase holds.
     """
 
+    tag_set: TagSet
     cat: str
     tags: frozenset[str] = frozenset()
     indices: frozenset[str] = frozenset()
     mother: Phrase | None = None
     daughters: list[Phrase] = field(default_factory=list)
     word: str = ""
+    lemma: str = ""
+    label: str = ""
     head: int | None = None
     trace: str = ""
     relation: str = ""
@@ -46,29 +53,50 @@ class Phrase:
 
     def is_a(self, names: str) -> bool:
         """Whether its category is one of these, or in one of these groups."""
-        return self.cat in _categories(names)
+        return self.cat in self.tag_set.categories(names)
 
     @property
     def is_punctuation(self) -> bool:
-        return self.cat in table("penn")["punctuation"]
+        return self.cat in self.tag_set.punctuation
+
+    @property
+    def is_copula(self) -> bool:
+        return self.is_a("copula") or self.lemma in self.tag_set.table["copulas"]
 
 
-@cache
-def _categories(names: str) -> frozenset[str]:
-    groups = table("penn")["groups"]
-    return frozenset(category for name in names.split() for category in groups.get(name, [name]))
+@remembered
+def _lemma(word: str, tag: str, tags: TagSet) -> str:
+    """The lemma of a word whose tree does not give it."""
+    plain = normalize(word).lower()
+    if listed := tags.table["lemmas"].get(tag, {}).get(plain):
+        return str(listed)
+    if tags.table["tags"].get(tag, "").startswith("PROPN") or (
+        tag.startswith("NN") and not (word.isalpha() and word[1:].islower())
+    ):
+        # Names and abbreviations keep their capitals: "QTLs" is the plural of "QTL".
+        return (tag == "NNS" and word.removesuffix("s")) or word
+    if tag in _INFLECTED and plain.isascii() and plain.isalpha():
+        from lemminflect import getLemma
+
+        return str(next(iter(getLemma(plain, _INFLECTED[tag])), "") or plain)
+    return plain
 
 
-def phrases_of(tree: Node) -> tuple[Phrase, list[Phrase]]:
+def phrases_of(source: Source) -> tuple[Phrase, list[Phrase]]:
     """The tree's root, and its preterminals that have a spoken word."""
     leaves: list[Phrase] = []
+    tree, tag_set = source.tree, source.tag_set
 
     def build(node: Node, mother: Phrase | None) -> Phrase:
         if node.word is not None:
-            leaves.append(Phrase(node.cat, mother=mother, word=node.word, head=len(leaves)))
+            tag, place = (tag_set.tag(node.cat) or node)[0], len(leaves)
+            lemma = source.lemmas[place] if source.lemmas else ""
+            leaf = Phrase(tag_set, tag, mother=mother, word=node.word, label=node.cat, head=place)
+            leaf.lemma = lemma or _lemma(node.word, tag, tag_set)
+            leaves.append(leaf)
             return leaves[-1]
         category, tags, index = label_of(node.cat)
-        phrase = Phrase(category, tags, frozenset(filter(None, [index])), mother)
+        phrase = Phrase(tag_set, category, tags, frozenset(filter(None, [index])), mother)
         spoken = len(leaves)
         phrase.daughters = [build(child, phrase) for child in node.children if not is_empty(child)]
         empty = [child.word or "" for child in node.children if is_empty(child)]
@@ -80,4 +108,4 @@ def phrases_of(tree: Node) -> tuple[Phrase, list[Phrase]]:
             phrase.indices |= frozenset(filter(None, [found[2]]))
         return phrase
 
-    return Phrase(tree.cat) if is_empty(tree) else build(tree, None), leaves
+    return Phrase(tag_set, tree.cat) if is_empty(tree) else build(tree, None), leaves

@@ -23,7 +23,7 @@ def reconstruct(root: Phrase) -> list[Movement]:
     movements = []
     for group in _coindexed(root):
         filler = next((p for p in group if not p.trace), None)
-        filler = filler or next((p for p in group if p.cat.startswith("WH")), None)
+        filler = filler or next((p for p in group if p.is_a("wh")), None)
         if filler is None:
             continue
         gaps = [phrase for phrase in group if phrase.trace and phrase is not filler]
@@ -77,7 +77,7 @@ def chains_of(movements: list[Movement]) -> list[Chain]:
     for filler, gaps, landing in movements:
         places = []
         for gap in gaps:
-            function = functions.get(gap.relation.partition(":")[0])
+            function = functions.get(gap.relation) or functions.get(gap.relation.partition(":")[0])
             # The object trace of a passive is its subject, and no function of its own.
             if function and not (gap.trace == "*" and function != "SUBJ"):
                 governor = next((p.head for p in gap.ancestors() if p.head is not None), None)
@@ -91,9 +91,11 @@ def chains_of(movements: list[Movement]) -> list[Chain]:
 
 
 def _discourse_function(filler: Phrase, landing: Phrase) -> str:
-    if not filler.cat.startswith("WH"):
-        return "TOPIC"
     outer = next((p for p in landing.ancestors() if p.cat != landing.cat), landing)
+    if not filler.is_a("wh") or (filler.trace and outer.cat == "ADJP"):
+        return "TOPIC"
+    if landing.cat == "CP":
+        return "FOCUS-INT" if "QUE" in landing.tags else "TOPIC-REL"
     question = landing.cat == "SBARQ" or not (
         landing.tags - {"NOM", "SBJ", "PRD"} or outer.is_a("nominal ADJP")
     )

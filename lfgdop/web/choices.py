@@ -35,7 +35,7 @@ def sentence_key(*pieces: str) -> str:
 def keys_of(entry: Result) -> set[str]:
     """Tokens can lose the text's letters, as *de le* does, so our ids end in the text's key."""
     text = [sentence_key(entry.surface.text)] if entry.surface else []
-    return {sentence_key(*entry.words), entry.id.rpartition("-")[2], *text}
+    return {sentence_key(*entry.words), *re.findall("-([0-9a-f]{12})$", entry.id), *text}
 
 
 class Choices:

@@ -35,7 +35,16 @@ class Version:
 
     @classmethod
     def of_model(cls, path: Path) -> "Version":
-        return cls.of(path)
+        """A grammar has many files. Finding them is slow, so it waits until one has changed."""
+        files, version = _model_files.get(path, ((), None))
+        if version != cls.of(path, files):
+            files = models.files_of(path)
+            _model_files[path] = files, (version := cls.of(path, files))
+        assert version
+        return version
+
+
+_model_files: dict[Path, tuple[Sequence[Path], Version | None]] = {}
 
 
 @lru_cache(maxsize=1)

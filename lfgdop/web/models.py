@@ -66,7 +66,8 @@ class Model:
                 self._current, self._spare = (version, self._spare), self._current[1]
                 self.failure = ""
 
-        self._current = self.now()
+        if not self.busy:
+            self._current = self.now()
         self._last = self._updater.submit(change)
 
     def settle(self, seconds: float | None = None) -> None:

@@ -2,6 +2,7 @@ import html
 import io
 import json
 import re
+from contextlib import closing
 from zipfile import ZipFile
 
 import pytest
@@ -10,6 +11,7 @@ from lfgdop import Bag, formats
 from lfgdop.web.app import create_app
 from lfgdop.web.choices import sentence_key
 from lfgdop.web.pages import EXPORTS
+from lfgdop.web.workbench import Workbench
 
 SENTENCE = "q=Lee+saw+soup+with+spoons"
 
@@ -64,6 +66,22 @@ def test_models_stand_side_by_side(client):
     assert "toy.db" in page and "attachment.lfg" in page
     assert page.count('class="analysis"') == 1 and "No analysis." in page
     assert "The ranking bag" not in client.get(f"/?{SENTENCE}").text
+
+
+def test_an_edit_to_any_file_of_a_grammar_is_noticed_and_its_faults_are_drawn(grammar, tmp_path):
+    main, lexicon = grammar.read_text().split("TOY ENGLISH LEXICON")
+    main = main.replace("ROOTCAT S.", "ROOTCAT S. FILES words.lfg.")
+    (tmp_path / "main.lfg").write_text(main.replace("(^ SUBJ)=!;", "(^ SUBJ)=! (! NUM)=sg;"))
+    words = tmp_path / "words.lfg"
+    words.write_text(f"TOY ENGLISH LEXICON{lexicon}")
+    with closing(Workbench([tmp_path / "main.lfg"], tmp_path / "chosen.jsonl")) as workbench:
+        client = create_app(workbench).test_client()
+        assert "1 reading from" in client.get("/?q=olives+saw+Lee").text
+        words.write_text(words.read_text().replace("'olives'", "'olives' (^ NUM)=pl (s::^ ID)=o"))
+        page = client.get("/?q=olives+saw+Lee").text
+        assert "Invalid analysis 1 of 1" in page and 'class="marked"' in page
+        assert re.search(r"words\.lfg:\d+: ", page) and re.search(r"main\.lfg:\d+: ", page)
+        assert "s::" in client.get("/?q=Lee+saw+olives").text
 
 
 def test_the_bag_and_its_corpus_are_searched(client):

@@ -12,7 +12,7 @@ LAYERS = [
     "progress worker",
     "locks",
     "files",
-    "lfg meaning journal pools download",
+    "lfg meaning journal pools download encoders",
     "text",
     "analysis annotate constraints",
     "formats views",

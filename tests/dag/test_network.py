@@ -14,9 +14,10 @@ from lfgdop import formats, models
 from lfgdop.analysis import Options, Sentence
 from lfgdop.dag.corpus import Example, read_entries
 from lfgdop.dag.network import training
-from lfgdop.dag.network.pretrained import Pretrained, read_vectors
+from lfgdop.dag.network.vectors import read_vectors
 from lfgdop.dag.settings import preset
 from lfgdop.dag.training import learn, train
+from lfgdop.encoders import Pretrained
 from lfgdop.errors import InputError, UsageError
 from lfgdop.evaluate.meanings import counter, smatch
 from lfgdop.files import shipped

@@ -1,4 +1,4 @@
-"""The networks and their training. Nothing outside this package imports torch."""
+"""The networks and their training. Nothing else in `dag` imports torch."""
 
 from importlib.util import find_spec
 

@@ -21,10 +21,10 @@ from lfgdop.dag.corpus import Example
 from lfgdop.dag.graph import NODE, Vertex
 from lfgdop.dag.network.encoder import Encoder
 from lfgdop.dag.network.heads import TagHeads, count_tags, summed
-from lfgdop.dag.network.pretrained import Pretrained
 from lfgdop.dag.network.tensors import IMPOSSIBLE, Arrays, Batch, Tables, best, collate
 from lfgdop.dag.settings import Settings
 from lfgdop.dag.vocabulary import UNKNOWN, Vocabulary, frequent
+from lfgdop.encoders import Pretrained
 
 _MEMORIES = 12
 """The most labels that are remembered for a word."""

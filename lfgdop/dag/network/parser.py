@@ -16,11 +16,10 @@ from lfgdop.dag.grammar import derive
 from lfgdop.dag.model_file import MODEL
 from lfgdop.dag.network import storage
 from lfgdop.dag.network.model import Network
-from lfgdop.dag.network.pretrained import Pretrained
 from lfgdop.dag.network.search import Found
-from lfgdop.dag.network.tensors import best_device
 from lfgdop.dag.notations import FSTRUCTURE, Notation
 from lfgdop.dag.settings import COLUMNS, Settings
+from lfgdop.encoders import Pretrained, best_device
 from lfgdop.errors import InputError, UsageError
 from lfgdop.files import StrPath
 from lfgdop.formats.meanings import split_words

@@ -16,17 +16,6 @@ IMPOSSIBLE = -1e4
 """The logit of a masked choice. Unlike minus infinity, it gives no NaN in a gradient."""
 
 
-def best_device() -> torch.device:
-    return torch.device("cuda" if torch.cuda.is_available() else "cpu")
-
-
-def has_bfloat16(device: torch.device) -> bool:
-    """Whether the hardware multiplies in bfloat16, which is then about three times as fast."""
-    if device.type == "cuda":
-        return torch.cuda.is_bf16_supported(including_emulation=False)
-    return torch.cpu._is_avx512_bf16_supported()
-
-
 def collate(items: Sequence[Mapping[str, Any]], device: torch.device) -> Batch:
     """Stack the arrays of each name, padding every axis with zeros. Integers become indices."""
     batch = {}

@@ -21,10 +21,11 @@ from lfgdop.dag.network.encoder import count_inputs
 from lfgdop.dag.network.model import Network, batched, decoder_for
 from lfgdop.dag.network.parser import NeuralParser
 from lfgdop.dag.network.parts_search import PartsDecoder
-from lfgdop.dag.network.pretrained import Pretrained, read_vectors
-from lfgdop.dag.network.tensors import Arrays, best_device, has_bfloat16
+from lfgdop.dag.network.tensors import Arrays
+from lfgdop.dag.network.vectors import read_vectors
 from lfgdop.dag.notations import FSTRUCTURE, Notation
 from lfgdop.dag.settings import Settings
+from lfgdop.encoders import Pretrained, best_device, has_bfloat16, moments_of, restore_moments
 from lfgdop.errors import InputError
 from lfgdop.progress import notice, track
 
@@ -196,9 +197,7 @@ class _Trainer:
         return 200 * matched / total
 
     def _save(self, progress: _Progress, path: Path) -> None:
-        groups = {"now": self._parameters(), "best": self.best} | {
-            f"adam{number}": state for number, state in self.optimizer.state_dict()["state"].items()
-        }
+        groups = {"now": self._parameters(), "best": self.best, "adam": moments_of(self.optimizer)}
         header = {name: getattr(progress, name) for name in progress.__slots__}
         storage.write(path, model_file.CHECKPOINT, header, groups)
 
@@ -210,11 +209,7 @@ class _Trainer:
             raise InputError(cause, path)
         self.network.load_state_dict(groups.pop("now"), strict=False)
         self.best = {name: weights.clone() for name, weights in groups.pop("best").items()}
-        state = {
-            int(group.removeprefix("adam")): {name: t.clone() for name, t in moments.items()}
-            for group, moments in groups.items()
-        }
-        self.optimizer.load_state_dict(self.optimizer.state_dict() | {"state": state})
+        restore_moments(self.optimizer, groups["adam"])
         notice(f"resuming after epoch {progress.epoch}")
         return progress
 

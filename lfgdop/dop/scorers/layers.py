@@ -7,7 +7,8 @@ of the weights into their ``gradient``.
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -16,6 +17,9 @@ from lfgdop.dop.kernel import Array, kernel
 Backward = Callable[[Array], Array]
 F = np.float32
 HALF, ONE = F(0.5), F(1)
+NO_LABEL = -1
+_DISTANCES = np.array([1, 2, 3, 4, 5, 7, 10, 15, 25])
+BUCKETS = 2 * len(_DISTANCES) + 1
 
 
 @dataclass
@@ -25,6 +29,29 @@ class Matrix:
     @cached_property
     def gradient(self) -> Array:
         return np.zeros_like(self.weights)
+
+    @classmethod
+    def random(cls, rows: int, columns: int, random: np.random.Generator) -> Self:
+        return cls(random.standard_normal((rows, columns), F) * F(0.5 * rows**-0.5))
+
+
+class BiLSTM(NamedTuple):
+    """The input and forget gates are coupled (Greff et al. 2017), so a state has three gates."""
+
+    entry: Matrix
+    """[inputs + 1, 6H]"""
+    rightward: Matrix
+    """[H, 3H]"""
+    leftward: Matrix
+
+
+class Attention(NamedTuple):
+    """For a first guess at each word's head, with vectors of A."""
+
+    vectors: Matrix
+    """[2H + 1, 3A + 2H]: as a dependent (2A), as a head (A), and what it tells each (2H)."""
+    distances: Matrix
+    """[BUCKETS, A]"""
 
 
 def linear(inputs: Array, matrix: Matrix) -> tuple[Array, Backward]:
@@ -40,10 +67,9 @@ def linear(inputs: Array, matrix: Matrix) -> tuple[Array, Backward]:
     return outputs, backward
 
 
-def bilstm(
-    inputs: Array, lengths: Array, entry: Matrix, recurrent: tuple[Matrix, Matrix]
-) -> tuple[Array, Backward]:
-    """[N, i] → [N, 2H]. The input and forget gates are coupled (Greff et al. 2017)."""
+def bilstm(inputs: Array, lengths: Array, layer: BiLSTM) -> tuple[Array, Backward]:
+    """[N, i] → [N, 2H]"""
+    entry, *recurrent = layer
     size, batch = len(recurrent[0].weights), len(lengths)
     steps = len(inputs) // batch
     summed, entry_backward = linear(inputs, entry)
@@ -71,6 +97,84 @@ def bilstm(
         return entry_backward(summed)
 
     return states[1:-1].reshape(-1, 2 * size), backward
+
+
+def arc_scores(vectors: Array, lengths: Array, distances: Matrix) -> tuple[Array, Backward]:
+    """[N, 3A] → [B, dependent, head], by Σ gate · relu(dependent + head + distance).
+
+    A word's vector holds its terms as a dependent, its gates, and its terms as a head.
+    """
+    shaped = np.ascontiguousarray(vectors).reshape(-1, len(lengths), vectors.shape[1])
+    buckets = distance_buckets(len(shaped))
+
+    def backward(gradient: Array) -> Array:
+        by_vectors = np.zeros_like(shaped)
+        distances.gradient.fill(0)
+        _arcs_backward(gradient, shaped, distances.weights, buckets, by_vectors, distances.gradient)
+        return by_vectors.reshape(vectors.shape)
+
+    return _arcs(shaped, distances.weights, buckets, lengths), backward
+
+
+def attend(
+    inputs: Array, lengths: Array, layer: Attention, heads: Array | None
+) -> tuple[Array, Backward]:
+    """[N, 2H] → [N, 2H]: what each word's likely head tells it, and what its dependents do.
+
+    The backward pass adds the gradient of half the cross-entropy of the gold ``heads`` [N]
+    (syntax-aware attention: Strubell et al. 2018).
+    """
+    size, arc_size = inputs.shape[1] // 2, 3 * layer.distances.weights.shape[1]
+    vectors, vectors_backward = linear(inputs, layer.vectors)
+    scores, scores_backward = arc_scores(vectors[:, :arc_size], lengths, layer.distances)
+    weights = np.exp(log_softmax(scores))
+    # The root attends to nothing, and neither does padding.
+    steps = len(inputs) // len(lengths)
+    real = (np.arange(steps) < lengths[:, None])[..., None] * (1 - np.eye(steps, dtype=F)) * HALF
+    up = weights * real
+    told = _by_sentence(np.maximum(vectors[:, arc_size:], 0), lengths)
+    to_dependents, to_heads = told[..., :size], told[..., size:]
+
+    def backward(gradient: Array) -> Array:
+        assert heads is not None
+        by_heard = _by_sentence(gradient, lengths)
+        from_heads, from_dependents = by_heard[..., :size], by_heard[..., size:]
+        by_told = np.concatenate([up.mT @ from_heads, up @ from_dependents], -1) * (told > 0)
+        by_weights = (from_heads @ to_dependents.mT + to_heads @ from_dependents.mT) * real
+        by_scores = weights * (by_weights - (by_weights * weights).sum(-1, keepdims=True))
+        by_scores += HALF * head_errors(scores, heads)
+        return vectors_backward(np.hstack([scores_backward(by_scores), _by_row(by_told)]))
+
+    return _by_row(np.concatenate([up @ to_dependents, up.mT @ to_heads], -1)), backward
+
+
+def _by_sentence(rows: Array, lengths: Array) -> Array:
+    """[N, i] → [B, T, i]"""
+    return rows.reshape(-1, len(lengths), rows.shape[1]).swapaxes(0, 1)
+
+
+def _by_row(sentences: Array) -> Array:
+    return sentences.swapaxes(0, 1).reshape(-1, sentences.shape[2])
+
+
+@lru_cache(maxsize=128)
+def distance_buckets(length: int) -> Array:
+    """[dependent, head]: a number below `BUCKETS` for the arc's direction and rough length."""
+    offsets = np.arange(length) - np.arange(length)[:, None]
+    return len(_DISTANCES) + np.sign(offsets) * _DISTANCES.searchsorted(abs(offsets), "right")
+
+
+def log_softmax(scores: Array) -> Array:
+    shifted = scores - scores.max(-1, keepdims=True)
+    shifted -= np.log(np.exp(shifted).sum(-1, keepdims=True))
+    return shifted
+
+
+def head_errors(scores: Array, heads: Array) -> Array:
+    """Turn `arc_scores` into the gradient of the cross-entropy of ``heads`` [N]."""
+    gold = heads.reshape(-1, len(scores)).T.ravel()
+    softmax_errors(scores.reshape(len(gold), -1), 0, scores.shape[2], gold)
+    return scores
 
 
 @kernel
@@ -157,21 +261,14 @@ def embed(features: Array, embeddings: Array) -> Array:
 
 
 @kernel
-def arc_scores(
-    dependents: Array, heads: Array, distances: Array, buckets: Array, lengths: Array
-) -> Array:
-    """[B, T, T], from each word's vectors [T, B, A] as a dependent and as a head.
-
-    An arc scores the sum of gate · relu(dependent + head + distance). The dependent's vector is
-    followed by its gates. ``distances`` is [buckets, A], and ``buckets`` is [T, T].
-    """
-    steps, batch, size = heads.shape
-    scores = np.full((batch, steps, steps), F(-1e4))
-    for b in range(batch):
+def _arcs(vectors: Array, distances: Array, buckets: Array, lengths: Array) -> Array:
+    steps, size = len(vectors), distances.shape[1]
+    scores = np.full((len(lengths), steps, steps), F(-1e4))
+    for b in range(len(lengths)):
         for d in range(lengths[b]):
-            own, gates = dependents[d, b], dependents[d, b, size:]
+            own, gates = vectors[d, b], vectors[d, b, size:]
             for h in range(lengths[b]):
-                head, distance, total = heads[h, b], distances[buckets[d, h]], F(0)
+                head, distance, total = vectors[h, b, 2 * size :], distances[buckets[d, h]], F(0)
                 for n in range(size):
                     total += gates[n] * max(own[n] + head[n] + distance[n], F(0))
                 scores[b, d, h] = total
@@ -179,29 +276,27 @@ def arc_scores(
 
 
 @kernel
-def arc_scores_backward(
+def _arcs_backward(
     gradient: Array,
-    dependents: Array,
-    heads: Array,
+    vectors: Array,
     distances: Array,
     buckets: Array,
-    by_dependents: Array,
-    by_heads: Array,
+    by_vectors: Array,
     by_distances: Array,
 ) -> None:
-    """Adds to the last three. Most arcs are so unlikely that they can be skipped."""
-    steps, batch, size = heads.shape
+    """Adds to the last two. Most arcs are so unlikely that they can be skipped."""
+    steps, size = len(vectors), distances.shape[1]
     passed = np.empty(size, F)
-    for b in range(batch):
+    for b in range(len(gradient)):
         for d in range(steps):
-            own, gates = dependents[d, b], dependents[d, b, size:]
-            by_own, by_gates = by_dependents[d, b], by_dependents[d, b, size:]
+            own, gates = vectors[d, b], vectors[d, b, size:]
+            by_own, by_gates = by_vectors[d, b], by_vectors[d, b, size:]
             for h in range(steps):
                 error = gradient[b, d, h]
                 if abs(error) < 1e-4:
                     continue
-                head, distance = heads[h, b], distances[buckets[d, h]]
-                by_head, by_distance = by_heads[h, b], by_distances[buckets[d, h]]
+                head, distance = vectors[h, b, 2 * size :], distances[buckets[d, h]]
+                by_head, by_distance = by_vectors[h, b, 2 * size :], by_distances[buckets[d, h]]
                 for n in range(size):
                     hidden = max(own[n] + head[n] + distance[n], F(0))
                     by_gates[n] += error * hidden
@@ -210,3 +305,37 @@ def arc_scores_backward(
                     by_own[n] += passed[n]
                     by_head[n] += passed[n]
                     by_distance[n] += passed[n]
+
+
+@kernel
+def softmax_errors(scores: Array, start: int, stop: int, gold: Array) -> None:
+    """Turn these columns of each row into the cross-entropy's gradient."""
+    for row in range(len(scores)):
+        own = scores[row][start:stop]
+        top, total = own[0], F(0)
+        for n in range(len(own)):
+            top = max(top, own[n])
+        for n in range(len(own)):
+            # exp(x) = exp(x / 16) ** 16, and a short series is enough for that.
+            x = max(own[n] - top, F(-20)) * F(1 / 16)
+            x = F(1) + x * (F(1) + x * (F(1 / 2) + x * (F(1 / 6) + x * F(1 / 24))))
+            x *= x
+            x *= x
+            x *= x
+            own[n] = x * x
+            total += x * x
+        scale = F(gold[row] != NO_LABEL) / total
+        for n in range(len(own)):
+            own[n] *= scale
+        if gold[row] != NO_LABEL:
+            own[gold[row]] -= 1
+
+
+@kernel
+def sum_by(groups: Array, rows: Array, count: int) -> Array:
+    sums = np.zeros((count, rows.shape[1]), F)
+    for row in range(len(rows)):
+        total, own = sums[groups[row]], rows[row]
+        for n in range(len(own)):
+            total[n] += own[n]
+    return sums

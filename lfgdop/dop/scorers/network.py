@@ -1,25 +1,33 @@
-"""The built-in scorer: a small BiLSTM that reads the spelling of words.
+"""The built-in scorer: a small network that reads the spelling of words.
 
-*sleeps* goes in as the sum of embeddings for ``sleeps``, ``-s``, ``-ps``, ``sle-``, ``eep`` and so
-on. After the BiLSTM, each word has one vector for its own labels, and others for its part as
-a dependent and as a head, from which arcs and their labels are scored (Kiperwasser and Goldberg
-2016).
+*sleeps* goes in as the sum of embeddings for ``sleeps``, ``-s``, ``-ps``, ``sle-`` and so on.
+A BiLSTM reads the sentence, and each word makes a first guess at its head. It then hears from
+that head and from its own likely dependents, and a second BiLSTM reads the result.
 """
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
-from itertools import accumulate, groupby
-from typing import NamedTuple
+from functools import lru_cache
+from itertools import groupby
 from zlib import crc32
 
 import numpy as np
 
 from lfgdop.dop.kernel import Array
-from lfgdop.dop.scorers.labels import BUCKETS, Labels, columns, distance_buckets, log_softmax
-from lfgdop.dop.scorers.layers import Backward, F, Matrix, arc_scores, bilstm, embed, linear
+from lfgdop.dop.scorers.layers import (
+    Attention,
+    Backward,
+    BiLSTM,
+    F,
+    Matrix,
+    attend,
+    bilstm,
+    embed,
+    linear,
+)
+from lfgdop.dop.scorers.outputs import Outputs, SentenceScores
 from lfgdop.text import normalize
 
 FEATURES = 24
@@ -43,64 +51,29 @@ def word_features(word: str) -> Array:
     return hashes
 
 
-class Vectors(NamedTuple):
-    """What the output layers know of each word. H is the network's width."""
-
-    word: Array
-    """[N, H], for the word's own labels."""
-    dependent: Array
-    """[N, 2H], for choosing its head."""
-    head: Array
-    """[N, H], for being chosen."""
-    label_dependent: Array
-    """[N, H], for the labels of the arc from its head."""
-    label_head: Array
-    """[N, H], for the labels of arcs to its dependents."""
-
-    @classmethod
-    def of(cls, joined: Array) -> Vectors:
-        h = joined.shape[1] // 6
-        return cls(*(joined[:, a * h : b * h] for a, b in ((0, 1), (1, 3), (3, 4), (4, 5), (5, 6))))
-
-
 @dataclass
 class Network:
-    word_labels: Labels
-    arc_labels: Labels
-    depth: int
+    """H is its width."""
+
     features: Array
     """The hashes of the features that have an embedding, in order, after a zero."""
     embeddings: Array
     """[features, H]"""
-    weights: Array
-    """The `matrices`, end to end."""
-    temperatures: dict[str, float]
-    """By which the scores of ``heads`` and of each kind are divided, to fit unseen text."""
+    lower: BiLSTM
+    attention: Attention
+    upper: BiLSTM
+    vectors: Matrix
+    """[2H + 1, 6H]"""
+    outputs: Outputs
 
     @property
     def labels(self) -> Mapping[str, Sequence[str]]:
-        return self.word_labels | self.arc_labels
+        return self.outputs.word_labels | self.outputs.arc_labels
 
-    def shapes(self) -> dict[str, tuple[int, int]]:
-        h = self.embeddings.shape[1]
-        shapes = {}
-        for layer in range(self.depth):
-            shapes[f"entry {layer}"] = (2 * h if layer else h) + 1, 6 * h
-            shapes[f"rightward {layer}"] = shapes[f"leftward {layer}"] = h, 3 * h
-        return shapes | {
-            "vectors": (2 * h + 1, 6 * h),
-            "distances": (BUCKETS, h),
-            "label distances": (BUCKETS, h),
-            "word labels": (h + 1, sum(map(len, self.word_labels.values()))),
-            "arc labels": (h + 1, sum(map(len, self.arc_labels.values()))),
-        }
-
-    @cached_property
-    def matrices(self) -> dict[str, Matrix]:
-        shapes = self.shapes()
-        ends = list(accumulate(rows * width for rows, width in shapes.values()))
-        parts = zip(shapes.items(), np.split(self.weights, ends), strict=False)
-        return {name: Matrix(part.reshape(shape)) for (name, shape), part in parts}
+    def score(self, sentences: Iterable[Sequence[str]]) -> Iterator[SentenceScores]:
+        for words in sentences:
+            vectors, _ = self.encode(self.lookup(words), np.array([len(words)]))
+            yield SentenceScores(self.outputs, vectors)
 
     def lookup(self, words: Iterable[str]) -> Array:
         """[words, FEATURES]: rows of `embeddings`."""
@@ -109,71 +82,29 @@ class Network:
         return places * (self.features[places] == hashes)
 
     def encode(
-        self, features: Array, lengths: Array, dropout: Callable[[Array], Array] | None = None
-    ) -> tuple[Vectors, Backward]:
-        """The backward pass ends at the sums of embeddings. ``dropout`` gives a mask."""
-        matrices, tape = self.matrices, []
-        states = embedded = embed(features, self.embeddings)
-        for layer in range(self.depth):
-            mask = dropout(states) if dropout else F(1)
-            recurrent = matrices[f"rightward {layer}"], matrices[f"leftward {layer}"]
-            added, backward = bilstm(states * mask, lengths, matrices[f"entry {layer}"], recurrent)
-            states = states + added if layer else added
-            tape.append((mask, backward))
-        last_mask = dropout(states) if dropout else F(1)
-        joined, vectors_backward = linear(states * last_mask, matrices["vectors"])
-        vectors = Vectors.of(joined)
-        np.maximum(vectors.word + embedded, 0, out=vectors.word)
+        self,
+        features: Array,
+        lengths: Array,
+        heads: Array | None = None,
+        masks: Sequence[Array | F] = (F(1),) * 4,
+    ) -> tuple[Array, Backward]:
+        """[N, FEATURES] → [N, 6H]. The backward pass ends at the sums of embeddings.
 
-        def encode_backward(by_joined: Array) -> Array:
-            by_word = Vectors.of(by_joined).word
-            by_word *= vectors.word > 0
-            gradient = vectors_backward(by_joined) * last_mask
-            for layer, (mask, backward) in reversed(list(enumerate(tape))):
-                gradient = backward(gradient) * mask + (gradient if layer else by_word)
-            return gradient
+        Training gives the gold ``heads``, and dropout's ``masks`` for the input of each layer.
+        """
+        width = self.embeddings.shape[1]
+        embedded = embed(features, self.embeddings) * masks[0]
+        states, lower_backward = bilstm(embedded, lengths, self.lower)
+        heard, attention_backward = attend(states * masks[1], lengths, self.attention, heads)
+        states = states + heard
+        added, upper_backward = bilstm(states * masks[2], lengths, self.upper)
+        vectors, vectors_backward = linear((states + added) * masks[3], self.vectors)
+        vectors[:, :width] += embedded
 
-        return vectors, encode_backward
+        def backward(by_vectors: Array) -> Array:
+            gradient = vectors_backward(by_vectors) * masks[3]
+            gradient += upper_backward(gradient) * masks[2]
+            gradient += attention_backward(gradient) * masks[1]
+            return (lower_backward(gradient) + by_vectors[:, :width]) * masks[0]
 
-    def arc_inputs(self, vectors: Vectors, lengths: Array) -> tuple[Array, Array, Array, Array]:
-        """The first arguments of `arc_scores`."""
-        steps = len(vectors.head) // len(lengths)
-        dependents, heads = (
-            each.copy().reshape(steps, len(lengths), -1)
-            for each in (vectors.dependent, vectors.head)
-        )
-        return dependents, heads, self.matrices["distances"].weights, distance_buckets(steps)
-
-    def arc_hidden(
-        self, vectors: Vectors, dependents: Array, heads: Array, buckets: Array
-    ) -> Array:
-        """[arcs, H], from which their labels are scored."""
-        hidden = vectors.label_dependent[dependents] + vectors.label_head[heads]
-        hidden += self.matrices["label distances"].weights[buckets]
-        return np.maximum(hidden, 0, out=hidden)
-
-    def score(self, sentences: Iterable[Sequence[str]]) -> Iterator[NetworkScores]:
-        return (NetworkScores(self, words) for words in sentences)
-
-
-class NetworkScores:
-    def __init__(self, network: Network, words: Sequence[str]) -> None:
-        lengths = np.array([len(words)])
-        self._network = network
-        self._vectors, _ = network.encode(network.lookup(words), lengths)
-        dependents, heads, distances, self._buckets = network.arc_inputs(self._vectors, lengths)
-        scores = arc_scores(dependents, heads, distances, self._buckets, lengths)[0]
-        self.heads = log_softmax(scores / network.temperatures["heads"])
-        self.words = self._labelled(self._vectors.word, "word labels", network.word_labels)
-
-    def arcs(self, dependents: Array, heads: Array) -> Mapping[str, Array]:
-        buckets = self._buckets[dependents, heads]
-        hidden = self._network.arc_hidden(self._vectors, dependents, heads, buckets)
-        return self._labelled(hidden, "arc labels", self._network.arc_labels)
-
-    def _labelled(self, hidden: Array, layer: str, labels: Labels) -> Mapping[str, Array]:
-        scores, _ = linear(hidden, self._network.matrices[layer])
-        return {
-            kind: log_softmax(scores[:, own] / self._network.temperatures[kind])
-            for kind, own in columns(labels).items()
-        }
+        return vectors, backward

@@ -1,0 +1,197 @@
+"""What the neural parser and a bag's fine-tuned scorer share: a pretrained encoder, on PyTorch."""
+
+import json
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from itertools import accumulate
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from lfgdop.errors import InputError, LfgDopError
+from lfgdop.progress import track
+
+try:
+    import torch
+    from torch import Tensor
+    from torch.nn.utils.rnn import pad_sequence
+except ModuleNotFoundError:
+    raise LfgDopError(
+        'an encoder needs PyTorch: pip install ".[neural]" in a clone of lfgdop'
+    ) from None
+
+_BATCH_PIECES = 1024
+_PADDING = 40
+_WORD_CHARACTERS = 40
+"""The encoder sees this much of a word, so that one long word cannot fill its window."""
+
+
+def best_device() -> torch.device:
+    return torch.device("cuda" if torch.cuda.is_available() else "cpu")
+
+
+def has_bfloat16(device: torch.device) -> bool:
+    """Whether the hardware multiplies in bfloat16, which is then about three times as fast."""
+    if device.type == "cuda":
+        return torch.cuda.is_bf16_supported(including_emulation=False)
+    return bool(torch.cpu.get_capabilities().get("avx512_bf16"))
+
+
+def moments_of(optimizer: torch.optim.Optimizer) -> dict[str, Tensor]:
+    """An optimiser's state, for a checkpoint."""
+    state = optimizer.state_dict()["state"]
+    return {f"{number}/{name}": each for number in state for name, each in state[number].items()}
+
+
+def restore_moments(optimizer: torch.optim.Optimizer, moments: Mapping[str, Tensor]) -> None:
+    state: dict[int, dict[str, Tensor]] = {}
+    for key, moment in moments.items():
+        number, name = key.split("/")
+        state.setdefault(int(number), {})[name] = moment.clone()
+    optimizer.load_state_dict(optimizer.state_dict() | {"state": state})
+
+
+class _Window(NamedTuple):
+    """A run of a sentence's words that fits the model."""
+
+    sentence: int
+    start: int
+    pieces: list[int]
+    owners: list[int]
+    """Each piece's word, counted from 1 at ``start``. An end mark has 0."""
+
+
+class Pretrained:
+    """A Hugging Face model that gives each word a vector from its lower and upper layers."""
+
+    def __init__(self, model: Any, tokenizer: Any) -> None:
+        self.model, self.tokenizer = model.eval().requires_grad_(False), tokenizer
+        self.size = 2 * model.config.hidden_size
+        # RoBERTa's first two positions are not for pieces, and two more go to the end marks.
+        self._window = min(getattr(model.config, "max_position_embeddings", 512), 512) - 4
+        tokenizer.no_padding()
+        tokenizer.no_truncation()
+
+    @classmethod
+    def fetch(cls, name: str, layers: int) -> "Pretrained":
+        """The lowest ``layers`` of the model with this name, or in this folder."""
+        with loading(name) as transformers:
+            config = transformers.AutoConfig.from_pretrained(name)
+            config.num_hidden_layers = min(layers, config.num_hidden_layers)
+            if getattr(config, "layer_types", None):
+                config.layer_types = config.layer_types[:layers]
+            model = transformers.AutoModel.from_pretrained(name, config=config)
+            tokenizer = transformers.AutoTokenizer.from_pretrained(name).backend_tokenizer
+        return cls(_encoder_of(model).to(torch.bfloat16), tokenizer)
+
+    def stored(self) -> dict[str, Tensor]:
+        """All that `restore` needs. The weights take two bytes each."""
+        tensors = {name: weights.cpu() for name, weights in self.model.state_dict().items()}
+        texts = {"config": self.model.config.to_json_string(False)}
+        texts["tokenizer"] = self.tokenizer.to_str()
+        return {
+            name: weights.to(torch.bfloat16 if weights.is_floating_point() else None, copy=True)
+            for name, weights in tensors.items()
+        } | {
+            f"{name}.json": torch.frombuffer(bytearray(text.encode()), dtype=torch.uint8)
+            for name, text in texts.items()
+        }
+
+    @classmethod
+    def restore(cls, tensors: Mapping[str, Tensor]) -> "Pretrained":
+        import tokenizers
+        import transformers
+        from transformers.initialization import no_init_weights
+
+        weights = dict(tensors)
+        config, tokenizer = (
+            weights.pop(f"{name}.json").numpy().tobytes().decode()
+            for name in ("config", "tokenizer")
+        )
+        with no_init_weights():
+            model = transformers.AutoModel.from_config(
+                transformers.AutoConfig.for_model(**json.loads(config)), dtype=torch.bfloat16
+            )
+        model = _encoder_of(model)
+        model.load_state_dict(weights, assign=True)
+        return cls(model, tokenizers.Tokenizer.from_str(tokenizer))
+
+    def to(self, device: torch.device, dtype: torch.dtype | None = None) -> "Pretrained":
+        self.model.to(device, dtype or (torch.bfloat16 if has_bfloat16(device) else torch.float32))
+        return self
+
+    @torch.no_grad()
+    def __call__(
+        self, sentences: Sequence[Sequence[str]], task: str = "", dtype: type = np.float16
+    ) -> list[np.ndarray]:
+        """An array of words × `size` for each sentence. ``task`` names a progress bar."""
+        vectors = [np.zeros((len(words), self.size), dtype) for words in sentences]
+        for sentence, start, rows in self.runs(sentences, task):
+            vectors[sentence][start : start + len(rows)] = rows.clamp(-6e4, 6e4).cpu().numpy()
+        return vectors
+
+    def runs(
+        self, sentences: Sequence[Sequence[str]], task: str = ""
+    ) -> Iterator[tuple[int, int, Tensor]]:
+        """(sentence, start, [words, size]), in any order. Words with no piece may be absent."""
+        windows = [
+            window
+            for number, words in enumerate(sentences)
+            for window in self._windows(number, [word[:_WORD_CHARACTERS] for word in words])
+        ]
+        batches: list[list[_Window]] = []
+        for window in sorted(windows, key=lambda window: len(window.pieces)):
+            if not batches or not _fits(window, batches[-1], self.model.device):
+                batches.append([])
+            batches[-1].append(window)
+        for batch in track(batches, task) if task else batches:
+            for window, rows in zip(batch, self._pooled(batch), strict=True):
+                yield window.sentence, window.start, rows[: max(window.owners)]
+
+    def _windows(self, sentence: int, words: list[str], start: int = 0) -> Iterator[_Window]:
+        encoding = self.tokenizer.encode(" ".join(words))
+        if len(encoding) > self._window and (half := len(words) // 2):
+            yield from self._windows(sentence, words[:half], start)
+            yield from self._windows(sentence, words[half:], start + half)
+        elif len(encoding):
+            ends = list(accumulate(len(word) + 1 for word in words))
+            owners = np.searchsorted(ends, [end for _, end in encoding.offsets], "right") + 1
+            owners = (owners * (1 - np.array(encoding.special_tokens_mask))).tolist()
+            yield _Window(sentence, start, encoding.ids[: self._window], owners[: self._window])
+
+    def _pooled(self, windows: list[_Window]) -> Tensor:
+        """[windows, words, size]: the mean of each word's pieces."""
+        rows = [torch.tensor([w.pieces, w.owners, [1] * len(w.pieces)]).T for w in windows]
+        ids, owners, mask = pad_sequence(rows, batch_first=True).to(self.model.device).unbind(-1)
+        output = self.model(ids, attention_mask=mask, output_hidden_states=True)
+        # The lowest layers tell which word it is, and the upper ones what it does.
+        layers = output.hidden_states
+        lower, upper = layers[: len(layers) // 3 or 1], layers[len(layers) // 2 :]
+        pieces = torch.cat([torch.stack(each).mean(0) for each in (lower, upper)], -1).float()
+        owned = torch.nn.functional.one_hot(owners)[..., 1:].transpose(1, 2).float()
+        return owned @ pieces / owned.sum(-1, keepdim=True).clamp(min=1)
+
+
+def _fits(window: _Window, batch: list[_Window], device: torch.device) -> bool:
+    """Whether a longer window should join a batch. On a CPU, padding costs as much as text."""
+    padded = len(window.pieces) * (len(batch) + 1)
+    padding = padded - sum(len(each.pieces) for each in (*batch, window))
+    return padded <= _BATCH_PIECES and (padding <= _PADDING or device.type != "cpu")
+
+
+def _encoder_of(model: Any) -> Any:
+    return model.get_encoder() if hasattr(model, "decoder") else model
+
+
+@contextmanager
+def loading(name: str) -> Iterator[Any]:
+    import transformers
+
+    transformers.logging.set_verbosity_error()
+    transformers.logging.disable_progress_bar()
+    try:
+        yield transformers
+    except (OSError, ValueError, AttributeError) as error:
+        reason = str(error).strip().splitlines()[0]
+        cause = f"cannot load this Hugging Face model ({reason}); --encoder none needs no download"
+        raise InputError(cause, name) from error

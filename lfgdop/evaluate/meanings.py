@@ -70,7 +70,8 @@ def smatch(gold: Graph, predicted: Graph | None) -> Counts:
 def match(gold: list[Clause], predicted: list[Clause] | None) -> Counts:
     if predicted is None:
         return Counts(0, 1, len(gold))
-    return Counts(len(best_match(gold, predicted)), len(predicted), len(gold))
+    matched = gold if gold == predicted else best_match(gold, predicted)
+    return Counts(len(matched), len(predicted), len(gold))
 
 
 def drs_breakdown(gold: list[Clause], predicted: list[Clause] | None) -> dict[str, Counts]:

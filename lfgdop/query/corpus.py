@@ -150,17 +150,22 @@ class _InBag:
             raise InputError(f"a damaged bag: {error}", self._path) from None
 
 
+def is_sqlite(path: Path) -> bool:
+    if not path.is_file():
+        return False
+    with path.open("rb") as file:
+        return file.read(16) == b"SQLite format 3\0"
+
+
 def _source(corpus: Corpus, trees: formats.Paths | None) -> _InMemory | _InBag:
     if isinstance(corpus, Bag):
         return _InBag(corpus)
     given: list[Any] = [corpus] if isinstance(corpus, str | PathLike) else list(corpus)
-    if not all(isinstance(each, str | PathLike) for each in given):
+    if not given or not all(isinstance(each, str | PathLike) for each in given):
         entries = (each if isinstance(each, Result) else Result.of(each) for each in given)
         return _InMemory(formats.corpus_of(entries))
-    if len(given) == 1 and Path(given[0]).is_file():
-        with Path(given[0]).open("rb") as file:
-            if file.read(6) == b"SQLite":
-                return _InBag(Bag(given[0]))
+    if len(given) == 1 and is_sqlite(Path(given[0])):
+        return _InBag(Bag(given[0]))
     return _InMemory(formats.read_corpus(given, trees))
 
 

@@ -31,9 +31,9 @@ def _asset(name: str) -> Markup:
     return Markup((ASSETS / name).read_text("utf-8"))
 
 
-def _panels(shown: Representation | Meaning, look: Look, upright: bool = False) -> list[Markup]:
+def _panels(shown: Representation | Meaning, look: Look, **layout: bool) -> list[Markup]:
     if isinstance(shown, Representation):
-        return list(map(Markup, svg.panels(shown, look, upright)))
+        return list(map(Markup, svg.panels(shown, look, **layout)))
     return [Markup(svg.draw(shown))]
 
 

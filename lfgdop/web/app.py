@@ -40,6 +40,7 @@ def create_app(workbench: Workbench, host_names: Collection[str] = ()) -> Flask:
         afresh=pages.afresh,
         address_of=pages.address_of,
         look=pages.look,
+        natural=pages.natural,
         queued=pages.queued,
         neighbour=queue.neighbour,
         format_fragment=format_fragment,

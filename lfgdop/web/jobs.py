@@ -14,6 +14,7 @@ from lfgdop.errors import InputError
 from lfgdop.files import numbered_lines
 from lfgdop.lfg import Representation
 from lfgdop.query import Found, Hit, search
+from lfgdop.query.corpus import is_sqlite
 from lfgdop.text import is_blank
 from lfgdop.web.discriminants import Readings
 
@@ -58,6 +59,10 @@ def prepare(path: Path) -> Version:
     parser = _parser(version)
     list(parser.parse([Sentence("", tuple(parser.tokenize("a b")))], Options(n_best=2)))
     return version
+
+
+def prepare_search() -> None:
+    search([], "^=^")
 
 
 def is_bag(model: Version) -> bool:
@@ -154,6 +159,10 @@ class Matches(NamedTuple):
 
 
 def find(corpus: Version, query: str, start: int, end: int) -> Matches:
+    if not query and is_sqlite(corpus.path):
+        bag = Bag(corpus.path)
+        listed = search(bag.sentences(offset=start, limit=end - start), "")
+        return Matches(listed.hits, bag.stats()["sentences"], "", (), {})
     found = _found(corpus, query)
     tables = {name: found.table(name) for name in found.variables}
     return Matches(found[start:end], len(found), str(found), found.hints, tables)

@@ -55,7 +55,9 @@ class Card:
         """The analysis with its number, its marks and its folds, as the page has them."""
         shown = {
             NUMBER: self.place is not None and self.place + 1,
-            "differs": self.differs and f"Unlike {self.rival}: {self.differs.line()}",
+            "differs": self.differs
+            and self.differs.points
+            and f"Unlike {self.rival}: {self.differs.line()}",
             MARKED: self.differs and sorted(self.differs.marked, key=str),
             FOLDED: folded and sorted(self.look.folded),
         }

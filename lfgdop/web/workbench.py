@@ -81,7 +81,7 @@ class Workbench:
         listed = list(map(Path, paths))
         self.models: list[Model] = []
         self._uploads = TemporaryDirectory(prefix="lfgdop-")
-        self._readers = Pool()
+        self._readers = Pool(jobs.prepare_search)
         self._answers: OrderedDict[Hashable, Readings] = OrderedDict()
         self._remembering, self._saving = threading.Lock(), threading.Lock()
         try:
@@ -95,6 +95,7 @@ class Workbench:
             self.choices = Choices(Path(corpus or beside or "choices.jsonl"))
             self.queue = Queue(sources, self.choices, partial(self._sentences_in, split=split))
             self.queue.items()
+            self.run(bool)  # The first search then waits for no process to start.
         except BaseException:
             self.close()
             raise
@@ -171,8 +172,9 @@ class Workbench:
         if not (query.bag and (shown := reading.representation) and shown.cstructure):
             return ()
         query.bag.settle()
-        alone = Result.of(shown)
-        ranked = query.bag.run(jobs.rank, alone, Options(explain=True), cancelled=cancelled)
+        version, workers = query.bag.now()
+        job = partial(jobs.rank, version, Result.of(shown), Options(explain=True))
+        ranked = self._remembered((version, reading_key(reading)), workers, job, cancelled)
         # Ranked alone, a reading gives P(d | R), and P(d | u) is that times P(R).
         share = 1 if reading.probability is None else reading.probability
         return tuple(

@@ -64,9 +64,11 @@ def draw(
     return _document(_picture(shown, Look.of(preds_only, marked, folded), tree))
 
 
-def panels(shown: Representation, look: Look, upright: bool = False) -> list[str]:
+def panels(
+    shown: Representation, look: Look, upright: bool = False, arrows: bool = True
+) -> list[str]:
     """The figure for a screen: whole if arrows join it, else its tree and its matrices apart."""
-    parts = _parts(shown, look, True)
+    parts = _parts(shown, look, True, arrows)
     if shown.cstructure and len(parts) > 1 and parts[0].width > _UPRIGHT_WIDTH and not upright:
         parts[0] = sideways_picture(branches(shown.cstructure, look), right_to_left(shown.words))
     return list(map(_document, parts))
@@ -129,7 +131,7 @@ def _paragraphs(paragraphs: list[str], colour: str = GREY) -> Picture:
     return column([text(Run(line, colour=colour)) for line in lines])
 
 
-def _parts(shown: Representation, look: Look, tree: bool) -> list[Picture]:
+def _parts(shown: Representation, look: Look, tree: bool, arrows: bool = True) -> list[Picture]:
     matrices = matrices_picture(unfold(shown, look), look.marked)
     if sum(spot.kind == "reference" for spot in matrices.spots) <= MAX_LINKS // 2:
         matrices = with_sharing(matrices)
@@ -138,6 +140,7 @@ def _parts(shown: Representation, look: Look, tree: bool) -> list[Picture]:
     top = branches(shown.cstructure, look)
     nodes = tree_picture(top.mirrored() if right_to_left(shown.words) else top)
     mapped = {spot.unit for spot in nodes.spots if spot.kind == "node"}
-    if len(mapped) > MAX_LINKS or nodes.width + _ARROW_ROOM + matrices.width > _WIDTH:
+    too_wide = nodes.width + _ARROW_ROOM + matrices.width > _WIDTH
+    if too_wide or len(mapped) > MAX_LINKS or not arrows:
         return [nodes, matrices]
     return [with_arrows(row([nodes, matrices], _ARROW_ROOM, align=0), nodes.width + _ARROW_ROOM)]

@@ -41,6 +41,8 @@ class Reading(NamedTuple):
     derivations: Derivations
     preds_weight: float | None = None
     """That of all readings with its predicate-argument structure, if some are not listed."""
+    faults: tuple[str, ...] = ()
+    """The clashes that Discard or back-off had to get round, in plain words."""
 
 
 @dataclass

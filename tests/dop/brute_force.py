@@ -1,6 +1,6 @@
 """The model by brute force: every token listed and every derivation composed, one by one.
 
-It shares with the engine only the representation layer and the constants of `lfgdop.dop.cuts`.
+It shares with the parsers only the representation layer. Its weights are those of docs/model.md.
 It applies the five rules as written, so it serves corpora for which those are enough.
 """
 
@@ -10,9 +10,6 @@ from dataclasses import dataclass, replace
 from functools import cache
 from itertools import combinations, product
 
-from lfgdop.dop import cuts
-from lfgdop.dop.cuts import Bond
-from lfgdop.dop.listed.lexicon import BORROWING
 from lfgdop.lfg import (
     Clash,
     Node,
@@ -27,6 +24,9 @@ from lfgdop.lfg import (
     make_set,
     violations,
 )
+
+EXPANDED = {"word": 0.3, "phrase": 0.75, "head-chains": 0.6, "sisters": 0.6}
+BROKEN_RESTRICTION, PASSED_CLASH = 0.8, 0.01
 
 
 class TooMany(Exception):
@@ -69,11 +69,12 @@ def built_outward(node, fstructure):
     daughters = [built_outward(child, fstructure) for child in node.children]
     if len(daughters) < 2:
         return node._replace(children=tuple(daughters))
-    starts = [d.leaves()[0].word for d in daughters] + [node.leaves()[-1].word + 1]
     anchor = getattr(fstructure[node.f].get("PRED"), "word", None)
-    head = cuts.head_daughter(node.f, [d.f for d in daughters], starts, anchor)
+    spans = [[leaf.word for leaf in daughter.leaves()] for daughter in daughters]
+    coheads = [place for place, daughter in enumerate(daughters) if daughter.f == node.f]
+    head = max(coheads, key=lambda place: (anchor in spans[place], len(spans[place])), default=0)
     built = daughters[head]
-    for place in cuts.outward(head, len(daughters)):
+    for place in [*range(head + 1, len(daughters)), *reversed(range(head))]:
         sister, right = daughters[place], place > head
         names = sorted(name for name, to in links(fstructure[node.f]) if to == sister.f)
         function = "=" if sister.f == node.f else "+".join(names) or "~"
@@ -105,11 +106,21 @@ def depth(tree):
 
 def bond_of(node, above):
     if is_partial(node):
-        return Bond.SISTER
+        return "sisters"
     if not node.children:
-        return Bond.WORD
+        return "word"
     under = {n.f for child in node.children for n in child.walk() if not is_partial(n)}
-    return Bond.HEAD_CHAIN if under & above else Bond.PHRASE
+    return "head-chains" if under & above else "phrase"
+
+
+def factor(bond, is_cut, settings):
+    """What a fragment's weight is multiplied by where it cuts a bond, or goes on across it."""
+    allowed = (
+        1 if bond not in settings.restrictions else BROKEN_RESTRICTION * (settings.backoff == "all")
+    )
+    if settings.estimator != "damped":
+        return allowed if is_cut else 1
+    return allowed * (1 - EXPANDED[bond]) if is_cut else 1 - allowed * (1 - EXPANDED[bond])
 
 
 def paths(fstructure, start, through_sets):
@@ -202,11 +213,11 @@ def tokens_of(corpus, settings):
             top = built_outward(top, source.fstructure)
         for root in top.walk():
             for tree, bonds in prunings(root):
-                weight, broken = 1.0, {Bond.SISTER} if is_partial(root) else set()
+                weight, broken = 1.0, {"sisters"} if is_partial(root) else set()
                 for node, above, is_cut in bonds:
-                    weight *= cuts.bond_weights(bond_of(node, above), settings)[not is_cut]
+                    weight *= factor(bond_of(node, above), is_cut, settings)
                     broken |= {bond_of(node, above)} if is_cut else set()
-                relaxed = any(cuts.RESTRICTION_OF.get(b) in settings.restrictions for b in broken)
+                relaxed = not broken.isdisjoint(settings.restrictions)
                 if weight and depth(tree) <= (settings.max_depth or math.inf):
                     found = list(reductions(fragment_of(source, tree, settings), settings))
                     weight /= len(found) if settings.estimator == "damped" else 1
@@ -230,7 +241,7 @@ class Bag:
             by_node[node] += weight * shares[lost]
             by_category[node[1].cat] += weight * shares[lost]
         nodes = Counter(root.cat for _, root in by_node)
-        self.types, self.entries = {}, []
+        self.types, self.categories = {}, Counter()
         for fragment, weight, node, lost, relaxed in tokens:
             total = {
                 "bag": by_category.total(),
@@ -239,62 +250,52 @@ class Bag:
             found = self.types.setdefault(identity(fragment), Type(fragment))
             found.count += not relaxed
             found.probability += weight * shares[lost] / total
-            found.relaxed &= relaxed
-            if not node[1].children:
-                if not lost:
-                    self.entries.append([])
-                self.entries[-1].append((fragment, weight * shares[lost] / total))
+            found.relaxed &= relaxed or lost
+            self.categories[node[1].cat] += weight * shares[lost] / total
 
-    def borrowed(self, word):
-        """Back-off: the entries of other words, with this word's spelling and lemma."""
+    def parse(self, words, borrowed=(), most=math.inf):
+        """``borrowed`` are further entries, each with its probability given its category."""
+        types = {key: replace(each) for key, each in self.types.items()}
+        for entry, probability in borrowed:
+            found = types.setdefault(identity(entry), Type(entry))
+            found.probability += probability * self.categories[entry.cstructure.cat]
+        return analyses(types.values(), words, self.corpus, self.settings, most)
 
-        def lemma(entry):
-            found = [form for unit in entry.fstructure for form in forms(unit)]
-            return next((f.lemma for f in found if f.word == 0 and f.lemma != "pro"), None)
 
-        def respelled(entry, new):
-            def value(v):
-                is_own = type(v) is SemanticForm and (v.lemma, v.word) == (lemma(entry), 0)
-                return replace(v, lemma=new) if is_own else v
+@dataclass
+class Derived:
+    """The derivations of one result: ``best`` has the three highest P(d)."""
 
-            units = tuple({a: value(v) for a, v in unit.items()} for unit in entry.fstructure)
-            return Representation((word,), entry.cstructure._replace(word=word), units)
+    weight: float = 0.0
+    count: int = 0
+    best: tuple = ()
+    shortest: float = math.inf
+    relaxed: bool = True
 
-        whole = [subsets[0][0] for subsets in self.entries]
-        is_known = any(entry.words == (word,) for entry in whole)
-        types = {}
-        for subsets in self.entries:
-            kin = [entry for entry in whole if entry.cstructure.cat == subsets[0][0].cstructure.cat]
-            own = [entry for entry in kin if entry.words == (word,)]
-            seen = Counter(entry.words for entry in kin)
-            if is_known:
-                blank = identity(respelled(subsets[0][0], ""))
-                if not own or any(identity(respelled(entry, "")) == blank for entry in own):
-                    continue
-                weight = BORROWING / len(seen)
-            else:
-                weight = (list(seen.values()).count(1) + BORROWING) / (len(kin) + 1)
-            for entry, probability in subsets:
-                entry = respelled(entry, next(filter(None, map(lemma, own)), word))
-                types.setdefault(identity(entry), Type(entry)).probability += weight * probability
-        return list(types.values())
+    def __add__(self, other):
+        best = tuple(sorted(self.best + other.best, reverse=True)[:3])
+        shortest, relaxed = min(self.shortest, other.shortest), self.relaxed and other.relaxed
+        return Derived(
+            self.weight + other.weight, self.count + other.count, best, shortest, relaxed
+        )
 
-    def parse(self, words, most=math.inf):
-        types = list(self.types.values())
-        if self.settings.backoff != "none":
-            types += [entry for word in set(words) for entry in self.borrowed(word)]
-        return analyses(types, words, self.corpus, self.settings, most)
+    def __mul__(self, other):
+        best = tuple(sorted((a * b for a in self.best for b in other.best), reverse=True)[:3])
+        shortest, relaxed = self.shortest + other.shortest, self.relaxed or other.relaxed
+        return Derived(
+            self.weight * other.weight, self.count * other.count, best, shortest, relaxed
+        )
 
 
 def analyses(types, words, corpus, settings, most=math.inf):
-    """For each valid representation, its derivations as (P(d), length, whether relaxed)."""
+    """The derivations of each valid representation, by its identity."""
     by_root, tried = defaultdict(list), 0
     for each in types:
         if each.probability and set(each.fragment.words) <= set(words):
             by_root[each.fragment.cstructure.cat].append(each)
 
     def fillings(leaves, start, end, above):
-        """Each way to spend the words on the leaves: a position or a derivation for each."""
+        """Each way to spend the words on the leaves: a position or a phrase for each."""
         if not leaves:
             yield from [[]] * (start == end)
         elif leaves[0].word is not None:
@@ -308,7 +309,7 @@ def analyses(types, words, corpus, settings, most=math.inf):
     @cache
     def derive(cat, start, end, above):
         nonlocal tried
-        found = []
+        phrases, sums = {}, defaultdict(Derived)
         for each in by_root[cat]:
             spine = [each.fragment.cstructure]
             while len(spine[-1].children) == 1:
@@ -319,20 +320,21 @@ def analyses(types, words, corpus, settings, most=math.inf):
                 for parts in fillings(leaves, start, end, chain):
                     if (tried := tried + 1) > most:
                         raise TooMany
-                    found += composed(each, parts, settings)
-        return found
+                    for phrase, derived in composed(each, parts, settings):
+                        phrases[key := identity(phrase)] = phrase
+                        sums[key] += derived
+        return [(phrases[key], sums[key]) for key in phrases]
 
-    governable, results = governable_functions(corpus), defaultdict(list)
+    governable, results = governable_functions(corpus), defaultdict(Derived)
     for root in {source.cstructure.cat for source in corpus}:
-        for tree, fstructure, *figures in derive(root, 0, len(words), frozenset()):
-            whole = shown(Representation(tuple(words), tree, fstructure))
-            if not any(violations(whole, governable)):
-                results[identity(whole)].append(figures)
+        for phrase, derived in derive(root, 0, len(words), frozenset()):
+            if not any(violations(whole := shown(phrase), governable)):
+                results[identity(whole)] += derived
     return results
 
 
 def composed(each, parts, settings):
-    """A type with a derivation at each frontier node, as a list of one; empty if they clash."""
+    """A type with a phrase at each frontier node, as a list of one; empty if they clash."""
     unifier = Unifier(lenient=settings.backoff == "all")
     positions = [part for part in parts if type(part) is int]
     fillers = [part for part in parts if type(part) is not int]
@@ -342,8 +344,8 @@ def composed(each, parts, settings):
     def substitute(node):
         if node.children or node.word is not None:
             return node._replace(children=tuple(map(substitute, node.children)))
-        tree, fstructure, *_ = next(waiting)
-        tree = tree.renumbered(unifier.add(fstructure).__add__)
+        phrase, _ = next(waiting)
+        tree = phrase.cstructure.renumbered(unifier.add(phrase.fstructure).__add__)
         unifier.unify(node.f, tree.f)
         return tree
 
@@ -354,13 +356,7 @@ def composed(each, parts, settings):
     if any(settings.discards(clash.attribute) for clash in unifier.passed):
         return []
     fstructure, numbers = unifier.freeze()
-    weight = each.probability * cuts.AGREEMENT_COST ** len(unifier.passed)
-    return [
-        (
-            tree.renumbered(numbers.__getitem__),
-            fstructure,
-            weight * math.prod(filler[2] for filler in fillers),
-            1 + sum(filler[3] for filler in fillers),
-            each.relaxed or bool(unifier.passed) or any(filler[4] for filler in fillers),
-        )
-    ]
+    weight = each.probability * PASSED_CLASH ** len(unifier.passed)
+    derived = Derived(weight, 1, (weight,), 1, each.relaxed or bool(unifier.passed))
+    phrase = Representation((), tree.renumbered(numbers.__getitem__), fstructure)
+    return [(phrase, math.prod((filler[1] for filler in fillers), start=derived))]

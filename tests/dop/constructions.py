@@ -77,6 +77,25 @@ def random_tree(random):
             return text
 
 
+def random_attachment(random, low):
+    """*kim see sheep near we*, with the PP on the noun or on the verb."""
+    (subject, number), (thing, _), (place, _) = (
+        random_noun_phrase(random, function) for function in (SUBJ, "" if low else OBJ, OBJ)
+    )
+    see = verb("see", "<SUBJ,OBJ>", f"(^ SUBJ NUM)={number}" * bool(number))
+    near = f"[PP {ADJUNCT} [P near (^ PRED)='near<OBJ>'] {place}]"
+    if low:
+        return f"[S {subject} [VP {see} [NP {OBJ} {thing} {near}]]]"
+    return f"[S {subject} [VP {see} {thing} {near}]]"
+
+
+def random_corpus(random):
+    """Two or three sentences. Every other corpus has both attachments of a PP."""
+    if random.random() < 0.5:
+        return corpus_of(random_attachment(random, True), random_attachment(random, False))
+    return corpus_of(*[random_tree(random) for _ in range(random.choice([2, 3]))])
+
+
 def random_sentence(random, corpus):
     """A corpus sentence, often with one word swapped for another or for an unknown one."""
     words = list(random.choice(corpus).words)

@@ -49,20 +49,20 @@ def test_probabilities_and_derivations_are_those_of_the_listed_fragments(seed):
         settings = replace(settings, restrictions=(*settings.restrictions, "head-chains"))
     bag, model = brute_force.Bag(corpus, settings), PackedModel.of(corpus, settings)
     expected = bag.parse(words, most=50_000)
-    total = sum(chance for found in expected.values() for chance, _, _ in found)
+    total = sum(found.weight for found in expected.values())
     result = model.parse(Sentence("s", words), replace(EVERYTHING, objective="derivation"))
     assert model.engine.compiled.tokens == bag.tokens
     assert probabilities(result) == pytest.approx(
-        {key: sum(each[0] for each in found) / total for key, found in expected.items()}
+        {key: found.weight / total for key, found in expected.items()}
     )
     for analysis in result.analyses:
-        best = max(expected[identity(analysis.representation)])[0] / total
+        best = expected[identity(analysis.representation)].best[0] / total
         assert analysis.details["derivation_probability"] == pytest.approx(best)
     for analysis in model.parse(
         Sentence("s", words), replace(EVERYTHING, objective="shortest")
     ).analyses:
-        lengths = [length for _, length, _ in expected[identity(analysis.representation)]]
-        assert analysis.details["shortest_derivation"] == min(lengths)
+        found = expected[identity(analysis.representation)]
+        assert analysis.details["shortest_derivation"] == found.shortest
 
 
 def summed_by_recursion(model, pruned, edges):

@@ -1,13 +1,13 @@
 """The figures of examples/expected.json, Bod & Kaplan's among them."""
 
 import json
+import math
 from fractions import Fraction
 from pathlib import Path
 
 import pytest
 
-from lfgdop.analysis import Options, Sentence
-from lfgdop.dop.listed import ListedModel
+from lfgdop.dop.exact import ExactModel
 from lfgdop.dop.settings import Settings
 from lfgdop.formats import read_corpus
 
@@ -39,14 +39,14 @@ def written(representation):
 
 @pytest.mark.parametrize("case", CASES, ids=lambda case: f"{case['corpus']} {case['options']}")
 def test_expected_figures(case):
-    model = ListedModel(read_corpus([EXAMPLES / case["corpus"]]), settings_of(case["options"]))
+    model = ExactModel(read_corpus([EXAMPLES / case["corpus"]]), settings_of(case["options"]))
     assert (model.tokens, model.types) == (case["tokens"], case["types"])
     for text, expected in case["sentences"].items():
-        result = model.parse(Sentence("s", tuple(text.split())), Options(None, exact=True))
+        result = model.parse(text.split(), None)
         assert result.exact
         assert {
-            written(a.representation): (a.probability, a.details["derivations"])
-            for a in result.analyses
+            written(a.representation): (math.exp(a.weight - result.total), a.derivations.count())
+            for a in result.readings
         } == {
             e["analysis"]: (
                 pytest.approx(float(Fraction(e["probability"])), 1e-10),

@@ -3,8 +3,7 @@
 import pytest
 from dop.constructions import ADJUNCT, OBJ, clause, corpus_of, name, verb
 
-from lfgdop.analysis import Options, Sentence
-from lfgdop.dop.listed import ListedModel
+from lfgdop.dop.exact import ExactModel
 from lfgdop.dop.settings import Settings
 from lfgdop.lfg import identity
 
@@ -91,18 +90,15 @@ CONSTRUCTIONS = {
 @pytest.mark.parametrize("construction", CONSTRUCTIONS)
 def test_a_new_sentence_gets_its_analysis(construction, settings):
     *corpus, new = corpus_of(*CONSTRUCTIONS[construction])
-    result = ListedModel(corpus, SETTINGS[settings]).parse(
-        Sentence("new", new.words), Options(None)
-    )
-    found = [identity(analysis.representation) for analysis in result.analyses]
-    assert identity(new) in found
-    assert not result.analyses[found.index(identity(new))].relaxed
+    result = ExactModel(corpus, SETTINGS[settings]).parse(new.words, None, exact=False)
+    found = {identity(each.representation): each.derivations for each in result.readings}
+    assert not found[identity(new)].relaxed()
 
 
 def test_conjuncts_have_one_subject():
     corpus = corpus_of(*CONSTRUCTIONS["conjoined VPs share a subject"][:2])
-    sentence = Sentence("new", ("Lee", "danced", "and", "ate", "soup"))
-    [analysis] = ListedModel(corpus, SETTINGS["kaplan"]).parse(sentence, Options(None)).analyses
+    words = "Lee", "danced", "and", "ate", "soup"
+    [analysis] = ExactModel(corpus, SETTINGS["kaplan"]).parse(words, None).readings
     units = analysis.representation.fstructure
     [subject] = {units[conjunct]["SUBJ"] for conjunct in units[0]["$"]}
     assert (len(units[0]["$"]), units[subject]["PRED"].lemma) == (2, "Lee")
@@ -110,7 +106,7 @@ def test_conjuncts_have_one_subject():
 
 def test_a_node_whose_members_would_be_doubled_is_no_cut_point():
     [source] = corpus_of(clause("Kim", conjoined(SANG, DANCED)))
-    _, listed = ListedModel([source], SETTINGS["bod-kaplan"]).fragments(1000)
+    _, listed = ExactModel([source], SETTINGS["bod-kaplan"]).fragments(1000)
     trees = [use.fragment.cstructure for use in listed]
     assert all(len(tree.children) == 1 for tree in trees if tree.cat == "VP")
     assert all(tree.children[1].children for tree in trees if tree.cat == "S")

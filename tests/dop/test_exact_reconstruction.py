@@ -1,15 +1,19 @@
 """Reconstruction: the pieces of any allowed cut compose into exactly what was cut."""
 
+from dataclasses import replace
 from pathlib import Path
 from random import Random
 
+import numpy as np
 import pytest
 from dop import brute_force
 from dop.constructions import random_settings
 
 from lfgdop.dop.credits import with_credits
-from lfgdop.dop.listed.fragmenter import Fragmenter
-from lfgdop.dop.listed.structures import representation_of
+from lfgdop.dop.cuts import Bond
+from lfgdop.dop.exact import ExactModel
+from lfgdop.dop.exact.estimators import summarise
+from lfgdop.dop.exact.index import FRONTIER, Index
 from lfgdop.dop.settings import Settings
 from lfgdop.formats import read_corpus
 from lfgdop.lfg import Credit, Node, Representation, SemanticForm, identity, make_set
@@ -22,36 +26,39 @@ SETTINGS = [
 ]
 
 
-def cut_and_compose(fragmenter, root, cutting, random):
+def cut_and_compose(index, root, cutting, random):
     """Cut under a node wherever it is allowed and the dice say so, and put the parts together."""
-    frontier, parts = [], []
+    arrays, pattern, parts = index.arrays, [], []
 
-    def expand(node, scope):
-        if node.word is not None:
-            parts.append(node.start)
-        for choice in fragmenter.choices(node, scope):
-            if choice.cut and random.random() < cutting:
-                frontier.append(choice.daughter)
-                parts.append(cut_and_compose(fragmenter, choice.daughter, cutting, random))
+    def expand(node, level):
+        pattern.append(int(arrays.rule[node]))
+        if not (daughters := arrays.arity[pattern[-1]]):
+            parts.append(int(arrays.start[node]))
+        for daughter in range(arrays.first[node], arrays.first[node] + daughters):
+            if index.cut[index.bond(daughter, level)] > -np.inf and random.random() < cutting:
+                pattern.append(FRONTIER)
+                parts.append(cut_and_compose(index, daughter, cutting, random))
             else:
-                expand(choice.daughter, choice.scope)
+                expand(daughter, level + 1)
 
-    expand(root, fragmenter.whole._replace(depth=None))
-    fragment = fragmenter.fragment(root, tuple(frontier))
-    piece = brute_force.Type(representation_of(fragment.shape, fragment.structure), 1, 1.0)
+    expand(root, 1)
+    [fragment] = index.types(tuple(pattern), np.array([root])).fragments
+    piece = brute_force.Type(fragment.representation, 1, 1.0)
     [composed] = brute_force.composed(piece, parts, Settings.of("kaplan"))
     return composed
 
 
 def check_reconstruction(corpus, settings, seed=0):
-    fragmenter, random = Fragmenter(corpus, settings), Random(seed)
-    for source, nodes in zip(corpus, fragmenter.trees, strict=True):
+    """Returns the share of nodes that are no cut points."""
+    settings = replace(settings, discard=())
+    index, random = Index(summarise(corpus, settings).tables, settings), Random(seed)
+    roots = np.searchsorted(index.arrays.sentence, range(len(corpus)))
+    for source, root in zip(corpus, roots, strict=True):
         for cutting in (1.0, 0.5, 0.2):
-            tree, fstructure, *_ = cut_and_compose(fragmenter, nodes[0], cutting, random)
-            whole = brute_force.shown(Representation(source.words, tree, fstructure))
-            assert identity(whole) == identity(source), source.id
-    nodes = [node for nodes in fragmenter.trees for node in nodes if not node.partial]
-    return sum(node.fixed for node in nodes) / len(nodes)
+            whole, _ = cut_and_compose(index, root, cutting, random)
+            assert identity(brute_force.shown(whole)) == identity(source), source.id
+    whole = np.array([cat not in index.partial for cat, _ in index.rules])[index.arrays.rule]
+    return np.mean(index.arrays.bond[whole] == Bond.FIXED)
 
 
 def tangle(random):
@@ -86,6 +93,17 @@ def test_any_representation_comes_back(batch):
     for seed in range(100 * batch, 100 * batch + 100):
         random = Random(seed)
         check_reconstruction([tangle(random)], random_settings(random), seed)
+
+
+def test_counting_with_discard_agrees_with_listing():
+    compared = 0
+    for seed in range(200):
+        random = Random(seed)
+        model = ExactModel([tangle(random)], replace(random_settings(random), discard=("NUM",)))
+        if model.tokens < 400:
+            assert sum(use.count for use in model.fragments(1000)[1]) == model.tokens, seed
+            compared += 1
+    assert compared > 100
 
 
 @pytest.fixture(scope="module")

@@ -3,7 +3,7 @@ from dataclasses import replace
 
 import pytest
 
-from lfgdop import UsageError, build_bag, read, read_corpus, search
+from lfgdop import InputError, UsageError, build_bag, read, read_corpus, search, write
 from lfgdop.lfg import Surface, identity
 from lfgdop.query.corpus import suggestions
 
@@ -45,6 +45,13 @@ def bag(file):
     return build_bag(read_corpus(file), file.with_suffix(".db"), Settings.of("kaplan", max_depth=1))
 
 
+@pytest.fixture(scope="module")
+def records(file):
+    with file.with_suffix(".jsonl").open("w") as stream:
+        write(read(file), stream, "json")
+    return file.with_suffix(".jsonl")
+
+
 @pytest.mark.parametrize(
     ("query", "expected"),
     [
@@ -78,8 +85,8 @@ def bag(file):
         ("app lications", []),
     ],
 )
-def test_a_file_and_a_bag_give_the_same_matches(file, bag, query, expected):
-    for source in (file, bag, bag.path, read(file)):
+def test_a_file_and_a_bag_give_the_same_matches(file, records, bag, query, expected):
+    for source in (file, records, bag, bag.path, read(file)):
         found = [
             " ".join(hit.words[word] for word in match.words)
             for hit in search(source, query)
@@ -92,6 +99,12 @@ def test_a_contraction_is_found_as_it_was_written(file):
     surface = Surface("Kim sangen danced", ((0, 3), (4, 10), (4, 10), (11, 17)), ((1, 3),))
     (hit,) = search([replace(read_corpus(file)[3], surface=surface)], "Kim sangen")
     assert hit.marked_words == {0, 1, 2}
+
+
+def test_a_broken_record_is_named(records, tmp_path):
+    (tmp_path / "cut.jsonl").write_text(records.read_text()[:-9])
+    with pytest.raises(InputError, match=r"cut\.jsonl:4"):
+        search(tmp_path / "cut.jsonl", "(^ XCOMP)")
 
 
 def test_variables_are_tabulated(file):

@@ -6,7 +6,7 @@ import json
 import sqlite3
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
 from os import PathLike
@@ -17,6 +17,7 @@ from lfgdop import formats
 from lfgdop.analysis import Result
 from lfgdop.dop.bag import Bag
 from lfgdop.errors import InputError, UsageError
+from lfgdop.files import StrPath, numbered_lines
 from lfgdop.formats.jsonl import Record, from_record, to_record
 from lfgdop.lfg import MEMBERS, PRED, Representation
 from lfgdop.query.matching import CAT, FN, WORD, Description, Match, Words, nodes, read_query
@@ -91,13 +92,20 @@ def search(corpus: Corpus, query: str, trees: formats.Paths | None = None) -> Fo
     """The sentences that have some words, or in which some unit satisfies an f-description."""
     wanted = read_query(query)
     with no_collection():
-        source = _source(corpus, trees)
-        hits = [
-            Hit(record["id"], record["words"], matches, kept)
-            for record, kept in source.records(wanted)
-            if (matches := wanted.matches(record))
-        ]
-        hints = _hints(wanted.names, source) if not hits and type(wanted) is Description else ()
+        if isinstance(corpus, str | PathLike) and formats.format_of(corpus) == "json":
+            # What is not a plain corpus record fails here, and the reader then says why.
+            with suppress(ValueError, LookupError, TypeError, AttributeError):
+                return _search(_InJsonLines(corpus), wanted)
+        return _search(_source(corpus, trees), wanted)
+
+
+def _search(source: _Source, wanted: Words | Description) -> Found:
+    hits = [
+        Hit(str(record["id"]), record["words"], matches, kept)
+        for record, kept in source.records(wanted)
+        if (matches := wanted.matches(record))
+    ]
+    hints = _hints(wanted.names, source) if not hits and type(wanted) is Description else ()
     return Found(hits, source.size, wanted.variables, hints)
 
 
@@ -117,6 +125,22 @@ class _InMemory:
 
     def records(self, query: Words | Description) -> Iterator[tuple[Record, Record | str]]:
         return ((record, record) for record in self._records)
+
+
+class _InJsonLines:
+    def __init__(self, path: StrPath) -> None:
+        self._lines = [line for _, line in numbered_lines(path) if line.strip()]
+        self.size = len(self._lines)
+
+    def records(self, query: Words | Description) -> Iterator[tuple[Record, Record | str]]:
+        for line in self._lines:
+            if "fstructure" not in (record := json.loads(line)):
+                raise ValueError("not a corpus record")
+            if all(
+                p.could_match(" ".join(record["words"]) + record.get("text", ""))
+                for p in query.phrases
+            ):
+                yield record, line
 
 
 class _InBag:
@@ -150,6 +174,9 @@ class _InBag:
             raise InputError(f"a damaged bag: {error}", self._path) from None
 
 
+_Source = _InMemory | _InJsonLines | _InBag
+
+
 def is_sqlite(path: Path) -> bool:
     if not path.is_file():
         return False
@@ -157,7 +184,7 @@ def is_sqlite(path: Path) -> bool:
         return file.read(16) == b"SQLite format 3\0"
 
 
-def _source(corpus: Corpus, trees: formats.Paths | None) -> _InMemory | _InBag:
+def _source(corpus: Corpus, trees: formats.Paths | None) -> _Source:
     if isinstance(corpus, Bag):
         return _InBag(corpus)
     given: list[Any] = [corpus] if isinstance(corpus, str | PathLike) else list(corpus)
@@ -169,7 +196,7 @@ def _source(corpus: Corpus, trees: formats.Paths | None) -> _InMemory | _InBag:
     return _InMemory(formats.read_corpus(given, trees))
 
 
-def _hints(names: Iterable[tuple[str | None, str]], source: _InMemory | _InBag) -> tuple[str, ...]:
+def _hints(names: Iterable[tuple[str | None, str]], source: _Source) -> tuple[str, ...]:
     """For each attribute (under None) or value that no sentence has, those that some have."""
     names = list(dict.fromkeys(names))
     kinds = {kind for kind, _ in names}

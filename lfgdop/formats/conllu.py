@@ -13,7 +13,7 @@ from lfgdop.errors import InputError
 from lfgdop.files import StrPath, numbered_lines, plain_name
 from lfgdop.formats.conllu_writer import write as write
 from lfgdop.formats.ptb import read_trees, unescape
-from lfgdop.lfg import Dependency, Morphology, Node, Surface
+from lfgdop.lfg import Dependency, EmptyNode, Morphology, Node, Surface
 from lfgdop.progress import notice
 from lfgdop.text import normalize, word_offsets
 
@@ -31,6 +31,16 @@ class _Block(NamedTuple):
     rows: list[list[str]]
     lines: list[int]
     surface: Surface | None
+    empty_rows: list[list[str]]
+
+    @property
+    def empty_nodes(self) -> tuple[EmptyNode, ...]:
+        nodes = []
+        for empty in self.empty_rows:
+            arcs = ((row[0], arc.partition(":")) for row in self.rows for arc in row[8].split("|"))
+            dependents = [f"{word}:{name}" for word, (head, _, name) in arcs if head == empty[0]]
+            nodes.append(EmptyNode._make([*empty[:6], empty[8], "|".join(dependents) or "_"]))
+        return tuple(nodes)
 
     @property
     def morphology(self) -> tuple[Morphology, ...]:
@@ -61,7 +71,14 @@ def read(path: StrPath, trees: StrPath | None = None) -> Iterator[Result]:
                 raise Unconvertible("the sentence has no dependencies")
             converted, moved = convert(tokens, tree, block.id)
             moves += [moved] * bool(tree and moved)
-            yield Result.of(replace(converted, morphology=block.morphology, surface=block.surface))
+            yield Result.of(
+                replace(
+                    converted,
+                    morphology=block.morphology,
+                    surface=block.surface,
+                    empty_nodes=block.empty_nodes,
+                )
+            )
         except Circle as error:
             raise InputError(str(error), path, block.lines[error.word]) from None
         except Unconvertible as error:
@@ -91,10 +108,11 @@ def read_arcs(path: StrPath) -> Iterator[tuple[Dependency, ...]]:
 
 
 def _blocks(path: StrPath) -> Iterator[_Block]:
-    """Multiword tokens give way to their words, and empty nodes are passed over."""
+    """Multiword tokens and empty nodes are kept apart from the words."""
     name, text, opens, count = "", "", False, 0
     ranges: list[tuple[int, int, list[str]]] = []
     rows: list[list[str]] = []
+    empty: list[list[str]] = []
     lines: list[int] = []
     for number, line in _separated(path):
         row = line.rstrip(" \t").split("\t")
@@ -114,8 +132,10 @@ def _blocks(path: StrPath) -> Iterator[_Block]:
             if rows:
                 count += 1
                 surface = _surface(rows, ranges, text, opens, path)
-                yield _Block(name or f"{plain_name(path).stem}-{count}", rows, lines, surface)
-                name, text, opens, rows, lines, ranges = "", "", False, [], [], []
+                yield _Block(
+                    name or f"{plain_name(path).stem}-{count}", rows, lines, surface, empty
+                )
+                name, text, opens, rows, lines, ranges, empty = "", "", False, [], [], [], []
         elif len(row) != 10:
             raise InputError(
                 f"expected 10 columns with tabs between, found {len(row)}", path, number
@@ -129,6 +149,8 @@ def _blocks(path: StrPath) -> Iterator[_Block]:
             if not last > first == len(rows) + 1 or (ranges and first <= ranges[-1][0]):
                 raise InputError(f"the range {row[0]} must be of the words after it", path, number)
             ranges.append((last, number, row))
+        else:
+            empty.append(row)
 
 
 def _separated(path: StrPath) -> Iterator[tuple[int, str]]:

@@ -1,5 +1,6 @@
 """Results as CoNLL-U: the text, each word's columns, and re-entrancies as enhanced dependencies."""
 
+import re
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
@@ -44,6 +45,11 @@ def _lines(result: Result) -> Iterator[str]:
     yield f"# text = {''.join(form + space for _, _, form, space in tokens).rstrip() or '_'}"
     if result.error:
         yield f"# error = {_cell(result.error)}"
+    empty: dict[str, list[str]] = {}
+    for node in first.empty_nodes if first else ():
+        row = "\t".join(map(_cell, (*node[:6], "_", "_", node.heads, "_")))
+        empty.setdefault(node.id.partition(".")[0], []).append(row)
+    yield from empty.get("0", ())
     for start, end, form, space in tokens:
         misc = "_" if space else "SpaceAfter=No"
         if end > start + 1:
@@ -52,6 +58,7 @@ def _lines(result: Result) -> Iterator[str]:
         for number, word in enumerate(words[start:end], start + 1):
             head = "_" if word.head < 0 else str(word.head)
             yield "\t".join([str(number), *map(_cell, (*word[:5], head, *word[6:])), misc])
+            yield from empty.get(str(number), ())
 
 
 def _tokens(words: list[str], surface: Surface | None) -> Iterator[tuple[int, int, str, str]]:
@@ -86,13 +93,23 @@ def words_of(result: Result) -> list[Token]:
         derived = tokens_of(representation)
         arcs = arcs or tuple([Dependency(token.head, token.relation) for token in derived])
         columns = list(_filled(representation, derived))
-    graph = _Enhanced(representation, arcs).graph
+    graph = [
+        [f"{head}:{name}" for head, name in each] for each in _Enhanced(representation, arcs).graph
+    ]
+    for node in representation.empty_nodes:
+        for word, name in re.findall(r"([0-9]{1,9}):([^|]+)", node.dependents):
+            if 0 < int(word) <= len(graph):
+                graph[int(word) - 1].append(f"{node.id}:{name}")
     return [
-        Token(word, *morphology, *arc, "|".join(f"{head}:{name}" for head, name in sorted(heads)))
+        Token(word, *morphology, *arc, "|".join(sorted(heads, key=_by_head)))
         for word, morphology, arc, heads in zip(
             representation.words, columns, arcs, graph, strict=True
         )
     ]
+
+
+def _by_head(arc: str) -> tuple[list[tuple[int, str]], str]:
+    return [(len(number), number) for number in arc.partition(":")[0].split(".")], arc
 
 
 def _filled(representation: Representation, derived: list[Token]) -> Iterator[Morphology]:

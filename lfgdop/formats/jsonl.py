@@ -13,6 +13,7 @@ from lfgdop.files import StrPath, numbered_lines, plain_name
 from lfgdop.lfg import (
     Credit,
     Dependency,
+    EmptyNode,
     Morphology,
     Node,
     Representation,
@@ -27,7 +28,7 @@ from lfgdop.meaning import Drs, Edge, Graph, Meaning
 
 Record = dict[str, Any]
 
-_STRUCTURE = {"cstructure", "fstructure", "credits", "dependencies", "morphology"}
+_STRUCTURE = {"cstructure", "fstructure", "credits", "dependencies", "morphology", "empty_nodes"}
 _SURFACE = {"text", "start", "offsets", "multiwords", "new_paragraph"}
 _ANALYSIS = _STRUCTURE | {"probability", "relaxed", "selected", "meaning", "best_derivations"}
 _FORM = {"lemma", "word", "args", "nonthematic"}
@@ -125,6 +126,8 @@ def _structure(representation: Representation) -> Record:
         record["dependencies"] = list(map(list, representation.dependencies))
     if representation.morphology:
         record["morphology"] = list(map(list, representation.morphology))
+    if representation.empty_nodes:
+        record["empty_nodes"] = list(map(list, representation.empty_nodes))
     return record
 
 
@@ -256,6 +259,7 @@ def from_record(record: Record) -> Representation:
         tuple(map(Dependency._make, arcs)),
         _morphology(record, len(words)),
         _surface(record, len(words)),
+        tuple(map(EmptyNode._make, _rows(record, "empty_nodes", *[str] * len(EmptyNode._fields)))),
     )
 
 

@@ -96,6 +96,22 @@ class Morphology(NamedTuple):
     feats: str = "_"
 
 
+class EmptyNode(NamedTuple):
+    """An elided word of the source treebank's enhanced dependencies, as CoNLL-U spells it.
+
+    ``heads`` is its DEPS column, and ``dependents`` lists its words in the same way.
+    """
+
+    id: str
+    form: str
+    lemma: str
+    upos: str
+    xpos: str
+    feats: str
+    heads: str
+    dependents: str
+
+
 Span = tuple[int, int]
 """Where something starts and where it ends, as in a slice."""
 
@@ -141,6 +157,7 @@ class Representation:
     dependencies: tuple[Dependency, ...] = ()
     morphology: tuple[Morphology, ...] = ()
     surface: Surface | None = None
+    empty_nodes: tuple[EmptyNode, ...] = ()
 
     def __str__(self) -> str:
         return as_text(self)

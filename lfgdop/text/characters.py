@@ -15,7 +15,7 @@ from lfgdop.text.spelling import INVISIBLE, normalize
 if TYPE_CHECKING:
     from regex import Pattern
 
-_UNSPACED = r"[[\p{lb=ID}\p{lb=CJ}\p{lb=SA}\p{Han}]&&[\p{L}\p{M}\p{Nl}]]"
+_UNSPACED = r"[[\p{lb=ID}\p{lb=CJ}\p{lb=SA}\p{Han}]&&[\p{L}\p{M}\p{Nl}]--\p{Latin}]"
 _WIDE = rf"[{_UNSPACED}\u3001-\u303f\uff01-\uff60]"
 _SPACE = r"\s\p{Cc}\u200b"
 _LETTER = rf"[\p{{L}}--{_UNSPACED}]"
@@ -26,6 +26,7 @@ _ATOM = rf"""
         | (?:[A-Za-z0-9-]{{1,40}}+\.){{1,5}}(?=(?:com|org|net|edu|gov|io)\b|[a-z]{{2,4}}/\w) )
       (?:{_IN_ADDRESS}|\({_IN_ADDRESS}*+\))*(?:[A-Za-z0-9/=\#_]|{_LETTER}|\(\w++\))
     | [A-Za-z0-9][A-Za-z0-9_.+-]{{0,64}}+@[A-Za-z0-9-]++(?:\.[A-Za-z0-9-]++)+
+    | ^(?:[:;]-?[()DP]|<3|['’]n['’])$
     | (?=\p{{Extended_Pictographic}}|\p{{Regional_Indicator}}|.\ufe0f?\u20e3)\X )
   | (?P<a>{_LETTER}(?:[{INVISIBLE}]*+[{_LETTER}\p{{M}}\u200c\u200d]++)*+)
   | (?P<n>(?:\d(?!\p{{M}}))++)

@@ -189,7 +189,10 @@ class Lemmatizer:
                     return lemma
         if form[-1:] == "." or not any(map(str.isalpha, form)):
             return self._all.lemma(form) or form
-        lemma = classes[-1].lemma(title) or self._unseen(form, classes, upos)
+        lemma = classes[-1].lemma(title)
+        if not lemma and form.isupper() and (shouted := self._all.lemma(lower)) and upos == "PROPN":
+            return shouted
+        lemma = lemma or self._unseen(form, classes, upos)
         return _in_case(lemma.lower(), form, classes[-1], upos)
 
     def _unseen(self, form: str, classes: list[_Class], upos: str) -> str:
@@ -209,8 +212,8 @@ class Lemmatizer:
         if guess in wide.lemmas or elsewhere == lower:
             return guess
         # The noun "spending" is its own lemma, as "building" is, though the verb's is "spend".
-        ending = lower[-max(3, len(_edit(lower, elsewhere).old_end)) :]
-        return lower if guess == lower and wide.edits.changes(ending)[_NO_EDIT] > 2 else elsewhere
+        is_regular = guess == lower and lower.startswith(elsewhere[:-1])
+        return lower if is_regular and wide.edits.changes(lower[-3:])[_NO_EDIT] > 2 else elsewhere
 
 
 def _in_english(form: str, upos: str) -> list[str]:
@@ -228,6 +231,8 @@ def _edit(form: str, lemma: str) -> _Edit:
         match = SequenceMatcher(None, form, lemma).find_longest_match()
         if match.size > max(2, size + 1):
             left, right, size = match
+    # Only a doubled letter is undoubled: "stopped" is no model for "chirped".
+    size -= size > 1 and form[left + size : left + size + 1] == form[left + size - 1]
     return _Edit(form[:left], lemma[:right], form[left + size :], lemma[right + size :])
 
 
@@ -254,7 +259,7 @@ def _in_case(lemma: str, form: str, group: _Class, upos: str) -> str:
     if form == lower or len(form) != len(lower):
         return lemma
     is_name = upos == "PROPN" or (_capitals(form) == "mixed" and upos not in ("VERB", "AUX"))
-    chances = {"same" if is_name else "lower": 1.0}
+    chances = {"same" if is_name else "lower": 0.9}
     if endings := group.capitals.get(_capitals(form)):
         chances = endings.refine(chances, lower, str)
     size = _shared_start(lower, lemma)

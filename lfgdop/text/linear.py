@@ -40,8 +40,7 @@ def train(examples: Iterable[Example], cost: float) -> Weights:
         rows.append((guess, 1 if yes else -1, cost * times))
         columns += map(numbers.__getitem__, features)
         bounds.append(len(columns))
-    # With only one kind of answer, any mistake would teach that answer for everything.
-    if len({sign for _, sign, _ in rows}) < 2 or all(guess * sign >= 1 for guess, sign, _ in rows):
+    if all(guess * sign >= 1 for guess, sign, _ in rows):
         return {}
 
     import numpy as np

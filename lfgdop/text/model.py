@@ -12,12 +12,15 @@ from lfgdop.lfg import Morphology, Representation
 from lfgdop.text.characters import atoms_of
 from lfgdop.text.lemmas import Lemmatizer, Lexicon, count_lemmas
 from lfgdop.text.linear import Example, Weights, train
+from lfgdop.text.questions import Questions, Token
 from lfgdop.text.spelling import normalize
-from lfgdop.text.tokenizer import PLAIN, Token, Tokenizer, chunks_of
+from lfgdop.text.tokenizer import PLAIN, Tokenizer, chunks_of
+from lfgdop.text.vocabulary import Context, Vocabulary
 
 GROWTH = 1.1
 """The classifiers are trained again once the corpus is this many times what they were taught."""
-COST = {"token": 0.1, "sentence": 0.02, "multiword": 0.1, "phrase": 0.1}
+_COST = {"token": 0.3, "sentence": 0.05, "multiword": 0.3, "phrase": 0.3}
+"""What a mistake costs each classifier, against the size of its weights."""
 
 
 @dataclass(frozen=True)
@@ -48,20 +51,22 @@ class TextModel:
         lines = list(_lines(corpus))
         model = cls({}, given, bool(given), {}, {}, 0)._counting(corpus, lines)
         # Each word is taken to be seen once less, so that a word seen once is like a new one.
-        tokenizer = Tokenizer(
-            Counter({word: count - 1 for word, count in model.vocabulary.items() if count > 1}),
+        ask = Questions(
+            Vocabulary({word: count - 1 for word, count in model.vocabulary.items() if count > 1}),
             {
                 token: uses if sum(uses.values()) > 1 else dict.fromkeys(uses, 0)
                 for token, uses in model.multiwords.items()
             },
         )
         examples = {
-            "token": _token_examples(tokenizer, lines),
-            "sentence": _sentence_examples(tokenizer, lines),
-            "multiword": _multiword_examples(tokenizer, lines),
-            "phrase": _phrase_examples(tokenizer, lines),
+            "token": _if_mixed(_token_examples(ask, lines)),
+            "sentence": _if_mixed(_sentence_examples(ask, lines)),
+            "multiword": _multiword_examples(ask, lines),
+            "phrase": _phrase_examples(
+                ask, lines if any(" " in w for w in model.vocabulary) else []
+            ),
         }
-        weights = {kind: train(each, COST[kind]) for kind, each in examples.items()}
+        weights = {kind: train(each, _COST[kind]) for kind, each in examples.items()}
         return replace(model, weights=weights, trained_on=sum(model.vocabulary.values()))
 
     def extended(self, new: Sequence[Representation]) -> TextModel:
@@ -156,23 +161,29 @@ def _is_one_atom(pair: str) -> bool:
     return pair.isalpha() and atoms_of(pair).kinds == "a"
 
 
-def _token_examples(tokenizer: Tokenizer, lines: list[_Line]) -> Iterator[Example]:
-    chunks = Counter[tuple[str, str, tuple[int, ...]]]()
+def _if_mixed(examples: Iterable[Example]) -> list[Example]:
+    """None, if all have one answer: text with a space between all its tokens teaches nothing."""
+    listed = list(examples)
+    return listed if len({answer for _, answer, _ in listed}) > 1 else []
+
+
+def _token_examples(ask: Questions, lines: list[_Line]) -> Iterator[Example]:
+    chunks = Counter[tuple[str, Context, tuple[int, ...]]]()
     for number, line in enumerate(lines, 1):
         starts = {token.start for token in line.tokens}
         goes_on = number < len(lines) and not lines[number].opens
-        for start, chunk, following in chunks_of(line.text):
+        for start, previous, chunk, following in chunks_of(line.text):
             if not PLAIN.fullmatch(chunk):
                 following = following or (lines[number].tokens[0].key if goes_on else "")
                 cuts = tuple([cut for cut in range(1, len(chunk)) if start + cut in starts])
-                chunks[chunk, tokenizer.case_after(chunk, following), cuts] += 1
-    for (chunk, following, cuts), count in chunks.items():
+                chunks[chunk, ask.context(previous, chunk, following), cuts] += 1
+    for (chunk, context, cuts), count in chunks.items():
         atoms = atoms_of(chunk)
-        for place, question in tokenizer.token_questions(atoms, following):
+        for place, question in ask.token(atoms, context):
             yield question, atoms.starts[place] in cuts, count
 
 
-def _sentence_examples(tokenizer: Tokenizer, lines: list[_Line]) -> Iterator[Example]:
+def _sentence_examples(ask: Questions, lines: list[_Line]) -> Iterator[Example]:
     for line, following in zip_longest(lines, lines[1:]):
         tokens, size = line.tokens, len(line.tokens)
         if following and not following.opens:
@@ -180,29 +191,30 @@ def _sentence_examples(tokenizer: Tokenizer, lines: list[_Line]) -> Iterator[Exa
             tokens = tokens + [
                 Token(a + shift, b + shift, key) for a, b, key in following.tokens[:2]
             ]
-        for place, question in tokenizer.sentence_questions(tokens):
+        for place, question in ask.sentence(tokens):
             if place <= size:
                 yield question, place == size, 1
 
 
-def _multiword_examples(tokenizer: Tokenizer, lines: list[_Line]) -> Iterator[Example]:
+def _multiword_examples(ask: Questions, lines: list[_Line]) -> Iterator[Example]:
     for line in lines:
         keys = ["", *line.keys, ""]
         for before, key, after, words in zip(keys, keys[1:], keys[2:], line.words, strict=False):
-            for proposed, question in tokenizer.multiword_questions(before, key, after):
+            for proposed, question in ask.multiword(before, key, after):
                 gold = words.split("\t")
                 is_right = len(gold) > 1 and (proposed[0] == gold[0] or proposed[-1] == gold[-1])
                 yield question, is_right, 1
 
 
-def _phrase_examples(tokenizer: Tokenizer, lines: list[_Line]) -> Iterator[Example]:
-    for line in lines if tokenizer.vocabulary.phrases else ():
+def _phrase_examples(ask: Questions, lines: list[_Line]) -> Iterator[Example]:
+    for line in lines:
         pieces, starts = [], {token.start for token in line.tokens}
         for token in line.tokens:
             found = chunks_of(line.text[token.start : token.end]) if " " in token.key else ()
             inside = [
-                Token(token.start + a, token.start + a + len(b), normalize(b)) for a, b, _ in found
+                Token(token.start + a, token.start + a + len(b), normalize(b))
+                for a, _, b, _ in found
             ]
             pieces += inside or [token]
-        for place, question in tokenizer.phrase_questions(pieces):
+        for place, question in ask.phrase(pieces):
             yield question, pieces[place].start not in starts, 1

@@ -3,16 +3,21 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Mapping
+from string import digits
+from typing import NamedTuple
 
-from lfgdop.text.characters import Atoms
+from lfgdop.text.characters import Atoms, shape
 
 # This matches the kinds of a chunk's atoms, not its text.
 _PIECE = re.compile(
-    r"""(?:i\.){2,}(?![ain]) | [@\#][ai][ain_]* | ^[:;]-?[()]$
+    r"""(?:i\.){2,}(?![ain]) | [@\#][ai][ain_]*
       | (?:(?<![ain.)\]"'h])\.(?=n))? [ain_]+ (?:(?:[-'.&]|(?<=n)[,:/](?=n))[ain_]+)*
       | \.{2,} | -{2,} | [!?]{2,} | .""",
     re.VERBOSE,
 )
+_NUMBER = re.compile(r"\.n|n-n-n")
+_QUANTITY = re.compile(r"n(?:[.,:]n)*a")
+_NO_VOWEL = re.compile(r"[B-DF-HJ-NP-TV-XZb-df-hj-np-tv-xz][b-df-hj-np-tv-xz]{1,3}")
 _ENCLITIC = re.compile(r"n't|'[^\W\d_]{1,2}")
 _PROCLITIC = re.compile(r"(?:[^\W\d_]|[^\W\d_]{0,5}qu|[^\W\d_]{1,3}ll|un)'")
 _HYPHENATED = re.compile(r"[^\W\d_]+(?:-[^\W\d_]+)+")
@@ -20,25 +25,35 @@ _ELIDED = re.compile(r"em|til|till|cause|tis|twas|bout|\d0")
 _FUSED = ["can not", "gon na", "wan na", "got ta", "lem me", "gim me"]
 """Penn-style corpora cut these. They are cut only if the vocabulary has both halves."""
 
-TITLES = frozenset(
-    re.findall(
-        r"\w+",
-        """Mr Mrs Ms Mx Messrs Dr Drs Prof Rev Fr St Mt Ft Hon Pres Gov Sen Rep Supt Insp Det Gen
-        Col Maj Capt Cmdr Adm Lt Sgt Cpl Pvt Mme Mlle Sra vs cf viz""",
-    )
+
+def _listed(words: str) -> frozenset[str]:
+    return frozenset(words.split())
+
+
+TITLES = _listed(
+    """Mr Mrs Ms Mx Messrs Dr Drs Prof Rev Fr Msgr St Mt Ft Hon Pres Gov Sen Rep Amb Atty Supt Asst
+    Insp Det Gen Brig Col Maj Capt Cmdr Adm Lt Lieut Sgt Cpl Pvt Mme Mlle Sra vs cf viz"""
 )
 """Abbreviations that stand before a name, and so end no sentence."""
-_ABBREVIATIONS = frozenset(
-    re.findall(
-        r"\w+",
-        """Jr Sr Esq Inc Ltd Corp Co Bros Dept Univ Assn Ave Blvd Rd etc approx al ibid eds pp dept
-        Jan Feb Mar Apr Jun Jul Aug Sep Sept Oct Nov Dec Fig Figs Eq Vol Ch Sec No Nos""",
-    )
+ABBREVIATIONS = _listed(
+    """Jr Sr Esq Inc Ltd Corp Co Bros Dept Univ Assn Assoc Ave Blvd Rd etc approx al ibid eds pp
+    dept Jan Feb Mar Apr Jun Jul Aug Sep Sept Oct Nov Dec Fig Figs Eq Vol Ch Chap Sec No Nos"""
+)
+_UNITS = _listed(
+    """mm cm km ft yd mi mg kg lb lbs oz ml cl dl cc ms sec min mins hr hrs yrs am pm mph kph kmh
+    rpm hz khz mhz ghz kb mb gb tb kw kwh mw kcal bn"""
 )
 _RARE = 0.003
 LONGEST_RUN = 8
 """The most atoms of a word that is looked up."""
 JOIN, CUT, SURE = -1.0, 1.0, 3.0
+
+
+class Context(NamedTuple):
+    """Whether a chunk may number a list's item, and the shape of the word after it."""
+
+    opens: bool
+    following: str
 
 
 class Vocabulary:
@@ -63,7 +78,13 @@ class Vocabulary:
             for words in map(str.split, _FUSED)
             if all(word in self.known for word in words) and "".join(words) not in self.known
         }
-        self.phrases = _longest_first(word for word in marked if " " in word.strip())
+        self.phrases = {word for word in marked if " " in word.strip()}
+        self.phrase_starts = {
+            first[:end]
+            for first, *_ in map(str.split, self.phrases)
+            for end in range(len(first) + 1)
+        }
+        self._glued = {word.lstrip(digits) for word in self.known if word[:1] in digits}
         self._first_parts = {word[:-1] for word in marked if word[-1:] == "+" and len(word) > 1}
         hyphenated = [word.split("-")[0] for word in marked if _HYPHENATED.fullmatch(word)]
         # Where hyphens split words, the few that stay whole start with a prefix such as "non-".
@@ -85,23 +106,13 @@ class Vocabulary:
                     spans.append((first, end))
         return spans
 
-    def cuts(self, atoms: Atoms, words: list[tuple[int, int]], following: str) -> list[float]:
+    def cuts(self, atoms: Atoms, words: list[tuple[int, int]], context: Context) -> list[float]:
         """For the place before each atom and after the last, whether a token ends there.
 
-        ``words`` is what `words_in` gives, and ``following`` is the shape of the next chunk.
+        ``words`` is what `words_in` gives.
         """
         keys, kinds = atoms.keys, atoms.kinds
-        cuts = [CUT] + [JOIN] * len(keys)
-        for piece in _PIECE.finditer(kinds):
-            cuts[piece.end()] = CUT
-            if kinds[piece.start()] == ".":
-                cuts[piece.start() + 1] *= SURE if kinds[piece.end() - 1] == "n" else 1
-            for inner in range(piece.start() + 1, piece.end() - 1):
-                before, sign, after = keys[inner - 1 : inner + 2]
-                if sign == "'" and f"{before.lower()}'" in self._proclitics:
-                    cuts[inner + 1] = CUT
-                elif self._stands_between(before, sign, after):
-                    cuts[inner] = cuts[inner + 1] = CUT
+        cuts = self._between_pieces(atoms)
         # From left to right, the longest known word that is made of whole pieces.
         longest = {first: end for first, end in words if cuts[first] > 0 < cuts[end]}
         reached = 0
@@ -110,13 +121,39 @@ class Vocabulary:
                 cuts[first + 1 : end], reached = [JOIN] * (end - first - 1), end
         for place in range(1, len(keys)):
             before, after = keys[place - 1 : place + 1]
-            if after == "." and kinds[place - 1] in "ai" and cuts[place - 1] > 0 < cuts[place + 1]:
-                cuts[place] = self._full_stop(
-                    before, "".join(keys[place + 1 : place + 2]) or following
-                )
+            if after == "." and cuts[place - 1] > 0 < cuts[place + 1]:
+                if kinds[place - 1] in "ai":
+                    following = shape(keys[place + 1]) if keys[place + 1 :] else context.following
+                    cuts[place] = self._full_stop(before, following)
+                elif kinds[place - 1] == "n" and not context.opens:
+                    cuts[place] = CUT
             elif before == "'" and cuts[place - 1] > 0 and _ELIDED.fullmatch(after.lower()):
                 is_quoted = kinds.count("'") > 1 or kinds[place - 2 : place - 1] in ("a", "i", "n")
                 cuts[place] = cuts[place] if is_quoted else JOIN * SURE
+            elif after == "'" and before.endswith("in") and self._has_lost_its_g(before.lower()):
+                cuts[place] = JOIN * SURE
+        return cuts
+
+    def _has_lost_its_g(self, word: str) -> bool:
+        return self.known.get(f"{word}g", 0) > self.known.get(word, 0)
+
+    def _between_pieces(self, atoms: Atoms) -> list[float]:
+        keys, kinds = atoms.keys, atoms.kinds
+        cuts = [CUT] + [JOIN] * len(keys)
+        for piece in _PIECE.finditer(kinds):
+            first, end = piece.span()
+            cuts[end] = CUT
+            if _NUMBER.fullmatch(piece[0]):
+                cuts[first + 1 : end] = [JOIN * SURE] * (end - first - 1)
+                continue
+            if _QUANTITY.fullmatch(piece[0]) and keys[end - 1].lower() in _UNITS:
+                cuts[end - 1] = CUT * (1 if keys[end - 1].lower() in self._glued else SURE)
+            for inner in range(first + 1, end - 1):
+                before, sign, after = keys[inner - 1 : inner + 2]
+                if sign == "'" and f"{before.lower()}'" in self._proclitics:
+                    cuts[inner + 1] = CUT
+                elif self._stands_between(before, sign, after):
+                    cuts[inner] = cuts[inner + 1] = CUT
         return cuts
 
     def _stands_between(self, before: str, sign: str, after: str) -> bool:
@@ -129,11 +166,19 @@ class Vocabulary:
     def _full_stop(self, word: str, following: str) -> float:
         """Whether a full stop is a token, and not the end of an abbreviation."""
         bare, dotted = self.counts.get(word, 0), self.counts.get(f"{word}.", 0)
-        goes_on = following[:1].islower() or following[:1].isdigit() or following[:1] in (",", ";")
+        goes_on = following[:1].islower() or following[:1] in ("0", ",", ";", "(")
         if word in TITLES and following and (not bare or dotted):
             return JOIN * SURE
-        if word in _ABBREVIATIONS and (goes_on or (following and not bare and word != "No")):
-            return JOIN * (1 if bare else SURE)
+        if word in ABBREVIATIONS and word != "No" and following and (goes_on or not bare):
+            return JOIN * SURE
+        if (
+            word.capitalize() in ABBREVIATIONS
+            and following[:1] == "0"
+            and (word == "No" or not bare)
+        ):
+            return JOIN
+        if _NO_VOWEL.fullmatch(word) and not bare and (goes_on or (following and word.istitle())):
+            return JOIN
         if f"{word.lower()}." in self.known:
             is_rare = self.known.get(word.lower(), 0) >= self.known[f"{word.lower()}."]
             if goes_on or not is_rare:

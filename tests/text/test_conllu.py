@@ -1,10 +1,14 @@
 """CoNLL-U keeps a sentence's text, its multiword tokens and its words' columns."""
 
+from dataclasses import replace
+
 import pytest
 from format_samples import saved
 
 from lfgdop import formats
+from lfgdop.analysis import Result
 from lfgdop.errors import InputError
+from lfgdop.formats.conllu_writer import words_of
 from lfgdop.lfg import Morphology, Surface, canonical, identity
 
 FRENCH = """\
@@ -51,3 +55,76 @@ def test_text_and_columns_survive_json_lines_and_renaming(tmp_path):
 def test_a_range_over_the_wrong_words_is_refused(span, tmp_path):
     with pytest.raises(InputError, match=rf"in\.conllu:6: the range {span}"):
         list(formats.read(conllu(FRENCH.replace("3-4", span), tmp_path)))
+
+
+GAPPED = """\
+# sent_id = b
+# text = Kim ate  “rice” and Lee soup
+1 Kim Kim PROPN _ _ 2 nsubj 2:nsubj _
+2 ate eat VERB _ _ 0 root 0:root _
+3 “ " PUNCT _ _ 4 punct 4:punct SpaceAfter=No
+4 rice _ _ _ _ 2 obj 2:obj SpaceAfter=No
+5 ” " PUNCT _ _ 4 punct 4:punct _
+6 and and CCONJ _ _ 7 cc 7.1:cc _
+7 Lee Lee PROPN _ _ 2 conj 7.1:nsubj _
+7.1 ate eat VERB _ _ _ _ 2:conj _
+8 soup soup NOUN _ _ 7 orphan 7.1:obj _
+
+# sent_id = unparsed
+# text = Hi!
+1 Hi hi INTJ UH _ _ _ _ SpaceAfter=No
+2 ! ! PUNCT . _ _ _ _ _
+
+"""
+
+
+def rows_of(path):
+    lines = path.read_text("utf-8").splitlines()
+    return [line.split("\t") for line in lines if not line.startswith("# error")]
+
+
+@pytest.mark.parametrize("through", ["conllu", "json"])
+def test_conversion_loses_no_column_but_deps(through, tmp_path):
+    path = conllu(FRENCH + GAPPED, tmp_path)
+    given = rows_of(path)
+    back = saved(
+        list(formats.read(saved(formats.read(path), through, tmp_path))), "conllu", tmp_path
+    )
+    assert [row[:8] + row[9:] for row in rows_of(back)] == [row[:8] + row[9:] for row in given]
+    assert [row[8] for row in rows_of(back) if row[1:2] == ["soup"]] == ["7:orphan|7.1:obj"]
+
+
+@pytest.mark.parametrize(
+    ("sentence", "word", "deps"),
+    [
+        ("Kim/PROPN/2/nsubj kept/VERB/0/root going/VERB/2/xcomp", 0, "2:nsubj|3:nsubj:xsubj"),
+        ("Kim/PROPN/2/nsubj came/VERB/0/root went/VERB/2/conj", 0, "2:nsubj|3:nsubj"),
+        ("See/VERB/0/root Kim/PROPN/1/obj and/CCONJ/4/cc Lee/PROPN/2/conj", 3, "1:obj|2:conj"),
+        ("men/NOUN/0/root who/PRON/3/nsubj left/VERB/1/acl:relcl", 0, "0:root|3:nsubj"),
+        ("men/NOUN/0/root who/PRON/3/nsubj left/VERB/1/acl:relcl", 1, "1:ref"),
+    ],
+)  # fmt: skip
+def test_reentrancies_are_enhanced_dependencies(sentence, word, deps, tmp_path):
+    lines = [
+        f"{n} {form} {form} {upos} _ {'PronType=Rel' if form == 'who' else '_'} {head} {name} _ _"
+        for n, (form, upos, head, name) in enumerate((w.split("/") for w in sentence.split()), 1)
+    ]
+    (read,) = formats.read_corpus(conllu("\n".join(lines), tmp_path))
+    assert words_of(Result.of(replace(read, dependencies=())))[word].enhanced == deps
+
+
+def test_without_columns_the_fstructure_gives_what_it_can(tmp_path):
+    path = tmp_path / "a.lfgbank"
+    path.write_text(
+        "[S %1 [NP %2 dogs] [V barked] [P .]] %1[PRED 'bark<SUBJ>'@2, VTYPE main@barked,"
+        " TNS-ASP [TENSE past@barked], SUBJ %2[PRED 'dog', NTYPE common@dogs, PERS 3, NUM pl@dogs]]"
+    )
+    assert [word[1:5] for word in words_of(next(formats.read(path)))] == [
+        ("dog", "NOUN", "NP", "Number=Plur"),
+        ("bark", "VERB", "V", "Tense=Past"),
+        (".", "PUNCT", "P", "_"),
+    ]
+
+
+def test_files_joined_without_a_blank_line(tmp_path):
+    assert len(formats.read_corpus(conllu(FRENCH[:-1] * 2, tmp_path))) == 2

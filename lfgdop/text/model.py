@@ -59,8 +59,8 @@ class TextModel:
             },
         )
         examples = {
-            "token": _if_mixed(_token_examples(ask, lines)),
-            "sentence": _if_mixed(_sentence_examples(ask, lines)),
+            "token": _if_any_cut(_token_examples(ask, lines)),
+            "sentence": _if_any_cut(_sentence_examples(ask, lines)),
             "multiword": _multiword_examples(ask, lines),
             "phrase": _phrase_examples(
                 ask, lines if any(" " in w for w in model.vocabulary) else []
@@ -161,10 +161,10 @@ def _is_one_atom(pair: str) -> bool:
     return pair.isalpha() and atoms_of(pair).kinds == "a"
 
 
-def _if_mixed(examples: Iterable[Example]) -> list[Example]:
-    """None, if all have one answer: text with a space between all its tokens teaches nothing."""
+def _if_any_cut(examples: Iterable[Example]) -> list[Example]:
+    """Text that was cut beforehand would teach never to cut, and so gives no examples."""
     listed = list(examples)
-    return listed if len({answer for _, answer, _ in listed}) > 1 else []
+    return listed if any(is_cut for _, is_cut, _ in listed) else []
 
 
 def _token_examples(ask: Questions, lines: list[_Line]) -> Iterator[Example]:

@@ -152,6 +152,7 @@ def test_written_conllu_is_standard_and_reads_back(saved):
         ("_", None, "_"),
         ("AUX", 3, "aux"),
         ("VERB", 0, "root"),
+        ("_", None, "_"),
         ("_", 3, "obj"),
     ]
     first, second = conllu.read(saved(text))

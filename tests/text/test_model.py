@@ -2,7 +2,7 @@
 
 import json
 from dataclasses import asdict, replace
-from itertools import product
+from itertools import cycle, product
 
 import pytest
 
@@ -42,8 +42,8 @@ def test_context_tells_a_multiword_token_from_a_word():
 
 
 def test_a_clitic_comes_off_a_word_that_the_corpus_lacks():
-    stems = ["ev", "yol", "kol", "dil", "gül", "tel", "bal", "göl"]
-    corpus = [f"bu {stem}dir={stem}+dir ve {stem} var|." for stem in stems]
+    stems = ["ev", "yol", "kol", "dil", "gül", "tel", "bal", "göl", "kalem", "deniz", "orman"]
+    corpus = [f"bu {stem}dir={stem}+dir {other}|." for stem, other in zip(stems, cycle(".;v"))]
     assert learnt(*corpus).tokenizer("Bu Şehirdir.") == ["Bu", "Şehir", "dir", "."]
 
 

@@ -17,8 +17,8 @@ if TYPE_CHECKING:
     from lfgdop.formats import read, read_corpus, write
     from lfgdop.formats.checking import check
     from lfgdop.formats.ptb import from_nltk, to_nltk
+    from lfgdop.formats.triples import triples
     from lfgdop.lfg import Morphology, Node, Representation, SemanticForm, Surface
-    from lfgdop.lfg.triples import triples
     from lfgdop.models import load
     from lfgdop.query import search
     from lfgdop.views.notebook import show
@@ -33,8 +33,8 @@ __all__ = [
 ]  # fmt: skip
 
 _MODULES = (
-    "errors", "lfg", "lfg.triples", "analysis", "models", "dop.settings", "formats", "api",
-    "views.notebook", "formats.checking", "formats.ptb", "dop.bag", "batch", "query",
+    "errors", "lfg", "analysis", "models", "dop.settings", "formats", "api",
+    "views.notebook", "formats.checking", "formats.ptb", "formats.triples", "dop.bag", "batch", "query",
 )  # fmt: skip
 """Where the names are, lightest first."""
 

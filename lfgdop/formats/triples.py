@@ -6,7 +6,9 @@ from typing import TextIO
 from lfgdop.analysis import Result
 from lfgdop.errors import UsageError
 from lfgdop.formats.meanings import one_line
-from lfgdop.lfg.triples import Head, Triple, triples
+from lfgdop.lfg import Representation
+from lfgdop.lfg.triples import Head, Triple
+from lfgdop.lfg.triples import triples as _triples
 
 
 def write(results: Iterable[Result], stream: TextIO) -> None:
@@ -24,10 +26,15 @@ def write(results: Iterable[Result], stream: TextIO) -> None:
             stream.write(heading)
             if len(result.analyses) > 1:
                 stream.write(f"# analysis: {number}\n")
-            for triple in sorted(triples(analysis.representation), key=_order):
-                head, value = (_name(end, result.words) for end in (triple.head, triple.value))
-                stream.write(one_line(f"{triple.relation}({head}, {value})") + "\n")
+            for relation, head, value in triples(analysis.representation):
+                stream.write(one_line(f"{relation}({head}, {value})") + "\n")
             stream.write("\n")
+
+
+def triples(representation: Representation, preds_only: bool = False) -> list[tuple[str, str, str]]:
+    """Each relation with its head and its value, as in ``("SUBJ", "fell~1", "John~0")``."""
+    words, found = representation.words, sorted(_triples(representation, preds_only), key=_order)
+    return [(relation, _name(head, words), _name(value, words)) for relation, head, value in found]
 
 
 def _order(triple: Triple) -> tuple[int, str, str, int, str]:

@@ -39,6 +39,9 @@ def cstructure(skeleton: Skeleton, tree: Node | None) -> tuple[Node, int]:
             continue
         node = _node((tags[head], unit, (), tokens[head].form))
         dependents = [word for word in arcs.dependents[head] if own[word] >= 0]
+        if given and not dependents and not given.spines[head] and given.is_settled(head, skeleton):
+            nodes[head] = node
+            continue
         units = [unit]
         while skeleton.leaders.get(holders[units[-1]]) == head:
             units.append(holders[units[-1]])
@@ -61,6 +64,8 @@ def cstructure(skeleton: Skeleton, tree: Node | None) -> tuple[Node, int]:
                 daughters.append(nodes[word])
                 end = lasts[word] + 1
             first, last = start, end - 1
+            if len(daughters) > 2:
+                last += _closes(daughters, last + 1, skeleton)
             if head == root and phrase is spine[-1]:
                 first, last = 0, len(own) - 1
             while first - 1 in marks:
@@ -82,6 +87,13 @@ def cstructure(skeleton: Skeleton, tree: Node | None) -> tuple[Node, int]:
     if any(around) or (name in _ROOTS and not _repeats(name, top)):
         top = Node(name, 0, (*around[0], top, *around[1]))
     return top, len(given.moved) if given else 0
+
+
+def _closes(daughters: list[Node], after: int, skeleton: Skeleton) -> bool:
+    """Whether the word after a phrase is the bracket that closes its last daughter."""
+    if after == len(skeleton.own) or skeleton.own[after] >= 0:
+        return False
+    return (daughters[-2].word, skeleton.tokens[after].form) in (("(", ")"), ("[", "]"))
 
 
 def _repeats(category: str, node: Node) -> bool:
@@ -194,6 +206,10 @@ class _Treebank:
         words.remove(head)
         self.spines[head].append(Phrase(label_of(node.cat).category, words, marks))
         return head
+
+    def is_settled(self, word: int, skeleton: Skeleton) -> bool:
+        """Whether a word that heads no phrase can stay as it is, as most do."""
+        return word not in self.moved and not skeleton.entries[word].verbal and self.heads[word] >= 0
 
     def spine(
         self, head: int, dependents: list[int], levels: dict[int, int], skeleton: Skeleton

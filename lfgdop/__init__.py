@@ -33,8 +33,8 @@ __all__ = [
 ]  # fmt: skip
 
 _MODULES = (
-    "errors", "lfg", "analysis", "models", "dop.settings", "formats", "api",
-    "views.notebook", "formats.checking", "formats.ptb", "formats.triples", "dop.bag", "batch", "query",
+    "errors", "lfg", "analysis", "models", "dop.settings", "formats", "api", "views.notebook",
+    "formats.checking", "formats.ptb", "formats.triples", "dop.bag", "batch", "query",
 )  # fmt: skip
 """Where the names are, lightest first."""
 

@@ -199,11 +199,11 @@ class Lemmatizer:
         """The lemma of a form that its part of speech does not have."""
         lower, narrow, wide = form.lower(), classes[0], classes[-1]
         usual = narrow.edits.changes("")
-        inflects = usual[_NO_EDIT] < 0.9 * usual.total()
-        if self._is_english and (inflects or not usual) and upos != "PROPN":
+        inflects = not usual or usual[_NO_EDIT] < 0.9 * usual.total()
+        if self._is_english and (inflects or lower[-1] == "s") and upos != "PROPN":
             listed = _in_english(lower, upos if usual else "AUX")
-            if listed := [lemma for lemma in listed if lemma != lower] or listed * (upos != "_"):
-                return max(listed, key=wide.lemmas.__contains__)
+            if listed and (upos != "_" or listed != [lower]):
+                return max(listed, key=lambda x: ((x == lower) != inflects, x in wide.lemmas))
         chances = {lower: 1.0}
         for group in dict.fromkeys((wide, narrow)):
             chances = group.edits.refine(chances, lower, lambda edit: edit.apply(lower))

@@ -19,6 +19,8 @@ from lfgdop.formats.sentences import read_sentences
 CORPORA = [
     ["pmb-2.2.0/train.txt"],
     ["pmb-2.2.0/dev.txt"],
+    ["pmb-later/3.0.0.txt"],
+    ["pmb-later/4.0.0.txt"],
     ["pmb-5.1.0/en/gold.sbn"],
     *(
         [f"pmb-5.1.0/{language}/{part}.sbn" for part in ("gold", "silver")]

@@ -32,6 +32,8 @@ class _Block(NamedTuple):
     lines: list[int]
     surface: Surface | None
     empty_rows: list[list[str]]
+    error: str
+    """Why lfgdop had no analysis of it. Its tree is then a placeholder."""
 
     @property
     def empty_nodes(self) -> tuple[EmptyNode, ...]:
@@ -67,6 +69,9 @@ def read(path: StrPath, trees: StrPath | None = None) -> Iterator[Result]:
                 cause = f"{error.cause} in sentence {block.id} ({path}:{block.lines[0]})"
                 raise InputError(cause, trees, line) from None
         try:
+            if block.error:
+                yield Result(block.id, words, error=block.error, surface=block.surface)
+                continue
             if not tokens:
                 raise Unconvertible("the sentence has no dependencies")
             converted, moved = convert(tokens, tree, block.id)
@@ -109,7 +114,7 @@ def read_arcs(path: StrPath) -> Iterator[tuple[Dependency, ...]]:
 
 def _blocks(path: StrPath) -> Iterator[_Block]:
     """Multiword tokens and empty nodes are kept apart from the words."""
-    name, text, opens, count = "", "", False, 0
+    name, text, error, opens, count = "", "", "", False, 0
     ranges: list[tuple[int, int, list[str]]] = []
     rows: list[list[str]] = []
     empty: list[list[str]] = []
@@ -126,16 +131,20 @@ def _blocks(path: StrPath) -> Iterator[_Block]:
                 name = found[1]
             elif "text" in line and not rows and (found := _TEXT.match(line)):
                 text = found[1]
+            elif line.startswith("# error = "):
+                error = line.removeprefix("# error = ")
             elif "new" in line and _NEW_PARAGRAPH.match(line):
                 opens = True
         elif not line.strip():
             if rows:
                 count += 1
+                error *= all(row[7] in ("dep", "root", "_") for row in rows)
                 surface = _surface(rows, ranges, text, opens, path)
                 yield _Block(
-                    name or f"{plain_name(path).stem}-{count}", rows, lines, surface, empty
+                    name or f"{plain_name(path).stem}-{count}", rows, lines, surface, empty, error
                 )
-                name, text, opens, rows, lines, ranges, empty = "", "", False, [], [], [], []
+                name, text, error, opens = "", "", "", False
+                rows, lines, ranges, empty = [], [], [], []
         elif len(row) != 10:
             raise InputError(
                 f"expected 10 columns with tabs between, found {len(row)}", path, number
@@ -202,7 +211,7 @@ def _surface(
 
 def _tokens(block: _Block, path: StrPath) -> list[Token]:
     """The sentence's tokens, or none if it has not been parsed."""
-    if all(row[6] == "_" for row in block.rows):
+    if block.error or all(row[6] == "_" for row in block.rows):
         return []
     heads = {str(number): number for number in range(len(block.rows) + 1)}
     try:

@@ -12,7 +12,7 @@ from lfgdop.annotate.reading import Reading
 from lfgdop.annotate.relations import relation_of
 from lfgdop.annotate.tables import table
 from lfgdop.lfg import MEMBERS, Dependency, Morphology, Representation, Surface, links
-from lfgdop.text import is_blank, normalize, unwrapped
+from lfgdop.text import normalize, unwrapped
 
 _VALUES = {
     "Case": "Nom Acc Dat Gen Ins Loc Abl Erg Abs Voc",
@@ -22,14 +22,19 @@ _VALUES = {
     "Tense": "Pres Past Fut",
 }
 """FEATS whose atoms are their values in lower case. The converter's table lists the others."""
-_CLASSES = {"compound:prt": "ADP", "expl": "PRON", "discourse": "INTJ", "fixed": "ADP"}
-_CLASSES |= dict.fromkeys(("nsubj", "obj", "iobj", "obl", "nmod", "compound"), "NOUN")
+_BY_CATEGORY = {name: name for name in ("PRON", "ADJ", "ADV", "DET", "NUM", "AUX", "INTJ")} | {
+    "N": "NOUN", "NAME": "PROPN", "PROP": "PROPN", "V": "VERB", "MODAL": "AUX", "A": "ADJ",
+    "P": "ADP", "D": "DET", "NUMBER": "NUM", "C": "SCONJ", "CONJ": "CCONJ", "NEG": "PART",
+}  # fmt: skip
+"""The usual names of categories, as ``PRON`` is in ``PRONrel``."""
+_BY_RELATION = {"compound:prt": "ADP", "expl": "PRON", "discourse": "INTJ", "fixed": "ADP"}
+_BY_RELATION |= dict.fromkeys(("nsubj", "obj", "iobj", "obl", "nmod", "compound"), "NOUN")
 _UNSHARED = ("conj", "parataxis", "ref")
 _DISCOURSE = ("TOPIC", "FOCUS", "PRON-REL", "PRON-INT")
 
 
 def write(results: Iterable[Result], stream: TextIO) -> None:
-    """Each sentence's first analysis. With none, HEAD and DEPREL are blank."""
+    """Each sentence's first analysis. With none, it has an ``# error`` line."""
     for result in results:
         stream.write(unicodedata.normalize("NFC", "\n".join(_lines(result))) + "\n\n")
 
@@ -43,8 +48,10 @@ def _lines(result: Result) -> Iterator[str]:
         yield "# newpar"
     yield f"# sent_id = {_cell(result.id)}"
     yield f"# text = {''.join(form + space for _, _, form, space in tokens).rstrip() or '_'}"
-    if result.error:
-        yield f"# error = {_cell(result.error)}"
+    # A sentence of a treebank that has tags and no dependencies stays as it is.
+    if not first and (result.exact is not None or not result.morphology):
+        yield f"# error = {_cell(result.error or 'no analysis')}"
+        words = list(_placeholders(words))
     empty: dict[str, list[str]] = {}
     for node in first.empty_nodes if first else ():
         row = "\t".join(map(_cell, (*node[:6], "_", "_", node.heads, "_")))
@@ -59,6 +66,14 @@ def _lines(result: Result) -> Iterator[str]:
             head = "_" if word.head < 0 else str(word.head)
             yield "\t".join([str(number), *map(_cell, (*word[:5], head, *word[6:])), misc])
             yield from empty.get(str(number), ())
+
+
+def _placeholders(words: list[Token]) -> Iterator[Token]:
+    """A tree that says nothing. Without one, UD's tools would refuse the whole file."""
+    for number, word in enumerate(words, 1):
+        head, relation = (len(words), "dep") if number < len(words) else (0, "root")
+        upos = "X" if word.upos == "_" else word.upos
+        yield word._replace(upos=upos, head=head, relation=relation, enhanced=f"{head}:{relation}")
 
 
 def _tokens(words: list[str], surface: Surface | None) -> Iterator[tuple[int, int, str, str]]:
@@ -127,12 +142,23 @@ def _filled(representation: Representation, derived: list[Token]) -> Iterator[Mo
             lemma = token.lemma if token.lemma not in ("_", "", "pro") else ""
             lemma = lemma or next(filter(None, named), key.lower())
         if upos == "_":
-            upos = _CLASSES.get(token.relation, "X") if token.upos == "_" else token.upos
-            if not is_blank(key) and all(unicodedata.category(x)[0] == "P" for x in key):
-                upos = upos if key in "%&#@" else "PUNCT"
+            upos = _class_of(token, atoms)
             xpos = token.xpos if xpos == "_" else xpos
             feats = _feats(atoms) if feats == "_" and upos != "PUNCT" else feats
         yield Morphology(lemma, upos, xpos, feats)
+
+
+def _class_of(token: Token, atoms: dict[str, str]) -> str:
+    if token.form not in "%&#@" and all(unicodedata.category(x)[0] == "P" for x in token.form):
+        return "PUNCT"
+    if token.upos not in ("_", "NOUN"):
+        return token.upos
+    if "PRON-TYPE" in atoms or "PRON-FORM" in atoms:
+        return "PRON"
+    category = re.split("[^A-Z]", token.xpos)[0]
+    return _BY_CATEGORY.get(category) or (
+        _BY_RELATION.get(token.relation, "X") if token.upos == "_" else token.upos
+    )
 
 
 def _atoms_by_word(representation: Representation) -> list[dict[str, str]]:

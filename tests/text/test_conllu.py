@@ -80,7 +80,7 @@ GAPPED = """\
 
 def rows_of(path):
     lines = path.read_text("utf-8").splitlines()
-    return [line.split("\t") for line in lines if not line.startswith("# error")]
+    return [line.split("\t") for line in lines]
 
 
 @pytest.mark.parametrize("through", ["conllu", "json"])
@@ -124,6 +124,17 @@ def test_without_columns_the_fstructure_gives_what_it_can(tmp_path):
         ("bark", "VERB", "V", "Tense=Past"),
         (".", "PUNCT", "P", "_"),
     ]
+
+
+def test_a_failure_is_a_valid_tree_that_reads_back_as_a_failure(tmp_path):
+    failed = Result("f", ("a", "b"), error="too long")
+    path = saved([failed], "conllu", tmp_path)
+    assert [row[6:9] for row in rows_of(path)[2:4]] == [
+        ["2", "dep", "2:dep"],
+        ["0", "root", "0:root"],
+    ]
+    assert list(formats.read(path)) == [replace(failed, surface=Surface("a b", ((0, 1), (2, 3))))]
+    assert formats.read_corpus(conllu("# error = a typo\n" + FRENCH, tmp_path))
 
 
 def test_files_joined_without_a_blank_line(tmp_path):

@@ -25,6 +25,8 @@ from lfgdop.lfg import (
 )
 from lfgdop.limits import MAX_NESTING
 from lfgdop.meaning import Drs, Edge, Graph, Meaning
+from lfgdop.progress import notice
+from lfgdop.text import normalize
 
 Record = dict[str, Any]
 
@@ -258,7 +260,7 @@ def from_record(record: Record) -> Representation:
         tuple(map(Credit._make, credits)),
         tuple(map(Dependency._make, arcs)),
         _morphology(record, len(words)),
-        _surface(record, len(words)),
+        _surface(record, words),
         tuple(map(EmptyNode._make, _rows(record, "empty_nodes", *[str] * len(EmptyNode._fields)))),
     )
 
@@ -270,18 +272,30 @@ def _morphology(record: Record, words: int) -> tuple[Morphology, ...]:
     return tuple(map(Morphology._make, rows))
 
 
-def _surface(record: Record, words: int) -> Surface | None:
+def _surface(record: Record, words: tuple[str, ...]) -> Surface | None:
     if "offsets" not in record:
         return None
     text, start = _field(record, "text", str), _optional(record, "start", int) or 0
     offsets = tuple([(left, right) for left, right in _rows(record, "offsets", int, int)])
-    if len(offsets) != words or not all(start <= a <= b <= start + len(text) for a, b in offsets):
+    if len(offsets) != len(words) or not all(
+        start <= a <= b <= start + len(text) for a, b in offsets
+    ):
         raise InputError('"offsets" must give each word a span of "text"')
     multiwords = tuple([(first, end) for first, end in _rows(record, "multiwords", int, int)])
-    bounds = [0, *chain.from_iterable(multiwords), words]
+    bounds = [0, *chain.from_iterable(multiwords), len(words)]
     if bounds != sorted(bounds) or any(first == end for first, end in multiwords):
         raise InputError('"multiwords" must list spans of words, in order')
+    inside = {word for first, end in multiwords for word in range(first, end)}
+    for place, (word, (left, right)) in enumerate(zip(words, offsets, strict=True)):
+        written = text[left - start : right - start]
+        if written != word and place not in inside and _letters(written) != _letters(word):
+            notice(f"{_id(record)}: the offsets do not lead to its words, so its text is not used")
+            return None
     return Surface(text, offsets, multiwords, start, bool(_optional(record, "new_paragraph", bool)))
+
+
+def _letters(word: str) -> str:
+    return "".join(normalize(word).casefold().split())
 
 
 def result_from_record(record: Record) -> Result:
@@ -292,7 +306,7 @@ def result_from_record(record: Record) -> Result:
         words = _strings(record, "words")
         morphology = _morphology(record, len(words))
         result = Result(_id(record), words, tuple(analyses), morphology=morphology)
-        result = result.with_surface(_surface(record, len(words)))
+        result = result.with_surface(_surface(record, words))
     else:
         result = Result.of(from_record(record))
     # A meaning's record may have a text without offsets.

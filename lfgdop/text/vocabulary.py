@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 from string import digits
 from typing import NamedTuple
 
-from lfgdop.text.characters import Atoms, shape
+from lfgdop.text.characters import Atoms, atoms_of, shape
 
 # This matches the kinds of a chunk's atoms, not its text.
 _PIECE = re.compile(
@@ -15,6 +15,7 @@ _PIECE = re.compile(
       | \.{2,} | -{2,} | [!?]{2,} | .""",
     re.VERBOSE,
 )
+_PIECE_OR_RUN = re.compile(f"h+ | {_PIECE.pattern}", re.VERBOSE)
 _NUMBER = re.compile(r"\.n|n-n-n")
 _QUANTITY = re.compile(r"n(?:[.,:]n)*a")
 _NO_VOWEL = re.compile(r"[B-DF-HJ-NP-TV-XZb-df-hj-np-tv-xz][b-df-hj-np-tv-xz]{1,3}")
@@ -84,6 +85,10 @@ class Vocabulary:
             for first, *_ in map(str.split, self.phrases)
             for end in range(len(first) + 1)
         }
+        firsts = Counter(word[0] for word in self.known if not word[:1].isascii())
+        unspaced = sum(uses for first, uses in firsts.items() if atoms_of(first).kinds == "h")
+        # A Chinese name in an English text is one word.
+        self._pieces = _PIECE if unspaced > 0.05 * len(self.known) else _PIECE_OR_RUN
         self._glued = {word.lstrip(digits) for word in self.known if word[:1] in digits}
         self._first_parts = {word[:-1] for word in marked if word[-1:] == "+" and len(word) > 1}
         hyphenated = [word.split("-")[0] for word in marked if _HYPHENATED.fullmatch(word)]
@@ -140,7 +145,7 @@ class Vocabulary:
     def _between_pieces(self, atoms: Atoms) -> list[float]:
         keys, kinds = atoms.keys, atoms.kinds
         cuts = [CUT] + [JOIN] * len(keys)
-        for piece in _PIECE.finditer(kinds):
+        for piece in self._pieces.finditer(kinds):
             first, end = piece.span()
             cuts[end] = CUT
             if _NUMBER.fullmatch(piece[0]):

@@ -129,12 +129,19 @@ def test_without_columns_the_fstructure_gives_what_it_can(tmp_path):
 def test_a_failure_is_a_valid_tree_that_reads_back_as_a_failure(tmp_path):
     failed = Result("f", ("a", "b"), error="too long")
     path = saved([failed], "conllu", tmp_path)
-    assert [row[6:9] for row in rows_of(path)[2:4]] == [
+    assert [row[6:9] for row in rows_of(path)[3:5]] == [
         ["2", "dep", "2:dep"],
         ["0", "root", "0:root"],
     ]
     assert list(formats.read(path)) == [replace(failed, surface=Surface("a b", ((0, 1), (2, 3))))]
     assert formats.read_corpus(conllu("# error = a typo\n" + FRENCH, tmp_path))
+
+
+def test_offsets_that_an_edit_has_shifted_are_not_believed(tmp_path, capsys):
+    path = saved(formats.read(conllu(FRENCH, tmp_path)), "json", tmp_path)
+    path.write_text(path.read_text("utf-8").replace("Il parle", "Elle parle"), "utf-8")
+    assert formats.read_corpus(path)[0].surface is None
+    assert "do not lead to its words" in capsys.readouterr().err
 
 
 def test_files_joined_without_a_blank_line(tmp_path):

@@ -34,6 +34,7 @@ TREEBANK = Tokenizer([*WORDS.split(), *FILLER])
         ("chased\u200bthe co\u00adop\u200e.", "chased the co\u00adop ."),
         ("``Tell 'em .75,'' Sgt. Ray said.", "`` Tell 'em .75 , '' Sgt. Ray said ."),
         ("at example.org/my-guide, in the '90s", "at example.org/my-guide , in the '90s"),
+        ("in 北京。", "in 北京 。"),
         ("नमस्ते, दुनिया।", "नमस्ते , दुनिया ।"),
     ],
 )
@@ -74,7 +75,7 @@ def test_running_text_has_the_same_sentences_however_it_arrives(marked):
     whole = list(TREEBANK.split(text.splitlines(keepends=True)))
     assert [surface.text for _, surface in whole] == [each.strip() for each in marked.split("|")]
     for words, surface in whole:
-        assert words == tuple(text[left:right] for left, right in surface.offsets)
+        assert words == tuple(text[left:right].replace("\n", "") for left, right in surface.offsets)
     wrapped = TREEBANK.split(re.sub(r"(?<=\S) ", "\n", text).splitlines(keepends=True))
     assert [each.offsets for _, each in wrapped] == [each.offsets for _, each in whole]
 

@@ -1,6 +1,6 @@
 """Scoring predicted sentences against gold ones, on every measure that the gold data allows."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from math import isclose
@@ -15,6 +15,7 @@ from lfgdop.evaluate.matching import Clause
 from lfgdop.evaluate.reading import (
     first_meaning,
     first_representation,
+    own_arcs,
     read_gold,
     read_predicted,
     tree_of,
@@ -123,7 +124,20 @@ def evaluate(
         zeros = (Scored(e, e, {scheme.measure: MeanCounts(sentences=1)}) for e in lost)
         return Evaluation([*(_score_meaning(pair, scheme) for pair in pairs), *zeros])
     governable = governable_functions(filter(None, map(first_representation, entries)))
-    return Evaluation([_score_lfg(pair, governable) for pair in pairs])
+    with_brackets = _trees_are_comparable(pairs)
+    return Evaluation([_score_lfg(pair, governable, with_brackets) for pair in pairs])
+
+
+def _trees_are_comparable(pairs: Sequence[Pair]) -> bool:
+    """Not if one side's are only projected from CoNLL-U, and the other's have another tag set."""
+    sides = [pair.gold for pair in pairs], [pair.predicted for pair in pairs]
+    if not any(own_arcs(each) and "tree" not in each.details for side in sides for each in side):
+        return True
+    gold, predicted = (
+        Counter(leaf.cat for tree in map(tree_of, side) if tree for leaf in tree.leaves())
+        for side in sides
+    )
+    return 2 * sum(predicted[tag] for tag in gold) >= predicted.total()
 
 
 def evaluate_files(
@@ -171,7 +185,7 @@ def agreement(first: Scored, second: Scored) -> Counts:
     return meanings.match(ours, theirs)
 
 
-def _score_lfg(pair: Pair, governable: frozenset[str]) -> Scored:
+def _score_lfg(pair: Pair, governable: frozenset[str], with_brackets: bool) -> Scored:
     entry, result, parts = pair[:3]
     if first_meaning(result):
         raise InputError(f"sentence {result.id} has a meaning, but gold has an LFG analysis")
@@ -186,7 +200,7 @@ def _score_lfg(pair: Pair, governable: frozenset[str]) -> Scored:
         wanted, found = _column_items(entry, parts)
         counts |= {measure: Counts.of(wanted[measure], found[measure]) for measure in wanted}
         counts |= {"tokens": pair.tokens, "sentences": pair.sentences}
-    if tree := tree_of(entry):
+    if with_brackets and (tree := tree_of(entry)):
         sides = (syntax.bracket_items(tree, side) for side in ([Part.whole(entry)], parts))
         counts["brackets"] = Counts.of(*sides)
     if gold := first_representation(entry):

@@ -61,6 +61,9 @@ def test_trees_beside_conllu_are_scored_as_written(tmp_path):
     trees.write_text(RAN.replace("(VBD ran)", "(S (VP (VBD ran)))"))
     gold.write_text(conllu("Bo/2/nsubj ran/0/root ./2/punct"))
     assert evaluate_files(gold, trees, trees)["brackets"] == Counts(5, 5, 5)
+    assert "brackets" in evaluate_files(gold, gold).measures
+    for sides in (gold, trees), (trees, gold):
+        assert "brackets" not in evaluate_files(*sides).measures
 
 
 @pytest.mark.parametrize("broken", ["(())", "()", "", "(ROOT (S (NP (NNP Bo)", "null", "(A b))"])

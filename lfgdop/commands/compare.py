@@ -6,7 +6,6 @@ import click
 
 from lfgdop.commands._options import out_option, output, trees_option
 from lfgdop.commands._tables import max_words_option, table_format
-from lfgdop.studies.combined import N_BEST, WEIGHT
 
 FORMATS = ("text", "json", "csv", "latex", "html")
 
@@ -22,18 +21,6 @@ FORMATS = ("text", "json", "csv", "latex", "html")
     multiple=True,
     metavar="CORPUS",
     help="Also compare a bag and a small neural model, learnt from this corpus.",
-)
-@click.option(
-    "--n-best",
-    type=click.IntRange(min=1),
-    default=N_BEST,
-    help="The number of the bag's analyses that the combined system rescores.",
-)
-@click.option(
-    "--weight",
-    type=click.FloatRange(0, 1),
-    default=WEIGHT,
-    help="The neural model's share of the combined score.",
 )
 @click.option("--seed", type=click.IntRange(min=0), default=0, help="For resampling and --train.")
 @click.option(
@@ -53,8 +40,6 @@ def command(
     trees: tuple[str, ...],
     max_words: int | None,
     train: tuple[str, ...],
-    n_best: int,
-    weight: float,
     seed: int,
     examples: int,
     export: str | None,
@@ -63,8 +48,8 @@ def command(
 ) -> None:
     """Compare parsers on the same sentences.
 
-    A MODEL is a bag, a neural model, a grammar or a file of stored output. Given a bag and a
-    neural model, a combined system joins them. For the full report, give -o report.html.
+    A MODEL is a bag, a neural model, a grammar or a file of stored output. For the full report,
+    give -o report.html.
     """
     from lfgdop.evaluate.tables import render
     from lfgdop.progress import notice
@@ -77,14 +62,7 @@ def command(
     folder = ResultsFolder(export, "comparison") if export else None
     with output(out, format, [gold, *models, *trees, *train]) as stream:
         systems = run_systems(
-            gold,
-            models,
-            trees=trees,
-            max_words=max_words,
-            train=train,
-            n_best=n_best,
-            weight=weight,
-            seed=seed,
+            gold, models, trees=trees, max_words=max_words, train=train, seed=seed
         )
         comparison = Comparison(systems, seed)
         if format == "html":

@@ -1,6 +1,7 @@
 """``lfgdop experiment``"""
 
 import json
+from dataclasses import replace
 from pathlib import Path
 
 import click
@@ -22,7 +23,16 @@ import click
     help="The format of the tables on standard output.",
 )
 @click.option("--jobs", type=click.IntRange(min=1), default=1, help="Bags to work on at once.")
-def command(config: str, out: str | None, format: str, jobs: int) -> None:
+@click.option(
+    "--pair",
+    type=(str, str),
+    multiple=True,
+    metavar="RUN RUN",
+    help="Also test the first of these runs against the second.",
+)
+def command(
+    config: str, out: str | None, format: str, jobs: int, pair: tuple[tuple[str, str], ...]
+) -> None:
     """Parse or rank under a grid of settings, with k folds or a dev set.
 
     Run the same command again to resume, or after adding to the grid.
@@ -33,7 +43,8 @@ def command(config: str, out: str | None, format: str, jobs: int) -> None:
     from lfgdop.studies.experiment import run_experiment
 
     folder = out or f"{Path(config).stem}-results"
-    summary = run_experiment(read_design(config), folder, jobs)
+    design = read_design(config)
+    summary = run_experiment(replace(design, pairs=(*design.pairs, *pair)), folder, jobs)
     if format == "json":
         click.echo(json.dumps(summary.to_json(), ensure_ascii=False))
     else:

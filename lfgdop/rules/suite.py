@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from lfgdop.analysis import Result, Sentence
 from lfgdop.errors import InputError
-from lfgdop.files import StrPath
+from lfgdop.files import StrPath, read_text
 from lfgdop.rules.grammar import Grammar
 from lfgdop.rules.parser import GrammarParser
 from lfgdop.rules.predicates import category_name
@@ -41,6 +41,8 @@ class SuiteItem:
     category: str | None = None
     expected: Count | None = None
     comments: tuple[str, ...] = ()
+    heading: str = ""
+    """The last ``#`` line between it and the item before."""
 
     @property
     def written(self) -> str:
@@ -97,9 +99,9 @@ class Outcome:
         return "\n".join(lines + [f"{'':<13}{r}" for r in reasons[: 1 if self.passed else None]])
 
 
-def read_suite(path: StrPath, grammar: Grammar) -> list[SuiteItem]:
+def read_suite(path: StrPath, grammar: Grammar | None) -> list[SuiteItem]:
     """An item a line. Lines that start with # or are all in double quotes are comments."""
-    text = grammar.config.text(Path(path))
+    text = grammar.config.text(Path(path)) if grammar else read_text(path)
     written = text.split("\n")
     text = _COMMENT.sub(lambda comment: "\n" * comment[0].count("\n"), text)
     lines = [" ".join(line.split()) for line in text.split("\n")]
@@ -113,7 +115,9 @@ def read_suite(path: StrPath, grammar: Grammar) -> list[SuiteItem]:
             if line:
                 item = _item(start + 1, " ".join(lines[start:number]), grammar)
                 comments = [*filter(str.strip, written[done:start]), *item.comments]
-                items.append(replace(item, comments=tuple(comments)))
+                headings = [c.strip(" \t#") for c in written[done:start] if c.lstrip()[:1] == "#"]
+                heading = next(filter(None, headings[::-1]), "")
+                items.append(replace(item, comments=tuple(comments), heading=heading))
                 done = number
             start = number
     if not items:
@@ -123,8 +127,9 @@ def read_suite(path: StrPath, grammar: Grammar) -> list[SuiteItem]:
     return items
 
 
-def _item(number: int, text: str, grammar: Grammar) -> SuiteItem:
-    words, expected, comments = grammar.lexicon.entries, None, tuple[str, ...]()
+def _item(number: int, text: str, grammar: Grammar | None) -> SuiteItem:
+    """With no grammar to ask, a category is a name that starts with two capitals, or is one."""
+    words, expected, comments = grammar.lexicon.entries if grammar else (), None, tuple[str, ...]()
     if (remark := _REMARK.search(text)) and remark[1][0] not in words:
         text, comments = text[: remark.start()], (remark[1],)
     if record := _RECORD.search(text):
@@ -134,7 +139,9 @@ def _item(number: int, text: str, grammar: Grammar) -> SuiteItem:
     if text.startswith("*") and "*" not in words:
         text, expected = text[1:].lstrip(), expected or Count(0)
     prefix = _CATEGORY.fullmatch(text)
-    if prefix and grammar.defines(category_name(prefix[1])):
+    if prefix and (
+        grammar.defines(category_name(prefix[1])) if grammar else prefix[1][:2].isupper()
+    ):
         return SuiteItem(number, prefix[2], category_name(prefix[1]), expected, comments)
     return SuiteItem(number, text, None, expected, comments)
 

@@ -20,7 +20,7 @@ LEAVE_ONE_OUT = "leave-one-out"
 
 _PATHS = ("corpus", "trees", "dev", "dev_trees")
 _LEAST = {"folds": 2, "sample": 1, "train_sample": 1, "max_words": 1, "seed": 0}
-_KEYS = ("task", *_PATHS, *_LEAST, "measures", "settings", "grid")
+_KEYS = ("task", *_PATHS, *_LEAST, "measures", "pairs", "settings", "grid")
 _LISTS = ("restrictions", "discard", "ignore_features")
 _SETTINGS: dict[str, type] = {
     **dict.fromkeys(("preset", "features", "estimator", "backoff", "objective", *_LISTS), str),
@@ -54,6 +54,12 @@ class Design:
     max_words: int | None = None
     seed: int = 0
     measures: tuple[str, ...] = ()
+    pairs: tuple[tuple[str, str], ...] = ()
+    """Further runs to test against each other, by name."""
+
+    def __post_init__(self) -> None:
+        names = tuple([run.name for run in self.runs])
+        _check_names("run", [name for pair in self.pairs for name in pair if names], names)
 
 
 def read_design(path: StrPath) -> Design:
@@ -87,6 +93,10 @@ def _design(config: dict[str, Any], folder: Path) -> Design:
     for key in _PATHS:
         config[key] = tuple(_path(text, folder) for text in _listed(config.get(key, [])))
     config["measures"] = tuple(dict.fromkeys(_listed(config.get("measures", []))))
+    pairs = _listed(config.get("pairs", []))
+    if not all(isinstance(pair, list) and len(pair) == 2 for pair in pairs):
+        raise UsageError('pairs must list pairs of runs, as in: pairs = [["deep", "shallow"]]')
+    config["pairs"] = tuple(map(tuple, pairs))
     return Design(runs=runs, **config)
 
 

@@ -22,7 +22,7 @@ from lfgdop.progress import notice
 from lfgdop.studies.design import Design, Run
 from lfgdop.studies.folder import ResultsFolder
 from lfgdop.studies.folds import Fold, make_folds
-from lfgdop.studies.running import sentences_of, timed_parse
+from lfgdop.studies.running import sentences_of, timed_parse, with_progress
 from lfgdop.studies.summary import Summary, Trial
 
 _CODE = ("lfg", "formats", "annotate", "dop", "evaluate")
@@ -39,7 +39,7 @@ def run_experiment(design: Design, path: StrPath, jobs: int = 1) -> Summary:
     }
     folder.record(record)
     split = astuple(
-        replace(design, corpus=(), trees=(), dev=(), dev_trees=(), runs=(), measures=())
+        replace(design, corpus=(), trees=(), dev=(), dev_trees=(), runs=(), measures=(), pairs=())
     )
     trials: dict[tuple[Run, int], Trial] = {}
     files, waiting = {}, defaultdict(list)
@@ -94,7 +94,8 @@ def _test(parser: BagParser, run: Run, fold: Fold, task: str) -> dict[str, Any]:
         results, seconds = timed_parse(parser, sentences_of(fold.tested), run.name, run.options)
     else:
         options, start = replace(run.options, n_best=None), process_time()
-        results = [parser.rank(entry, options) for entry in fold.tested]
+        entries = with_progress(fold.tested, run.name, len(fold.tested))
+        results = [parser.rank(entry, options) for entry in entries]
         seconds = process_time() - start
     scored = evaluate(fold.tested, results).sentences
     # A sentence that could not be ranked is a miss, and is not passed over.

@@ -59,7 +59,7 @@ class Summary:
     def tables(self) -> list[Table]:
         refused = Table("refused", "Refused runs", ["run", "why"], list(self.refused.items()))
         tables = [self._scores(), self._significance(), self._costs()] if self.trials else []
-        return [*tables, refused] if self.refused else tables
+        return [table for table in (*tables, self._pairs(), refused) if table.rows]
 
     def plots(self) -> list[Plot]:
         if not self.bootstrap:
@@ -95,6 +95,24 @@ class Summary:
         title = "Paired bootstrap against the first run, with 95% intervals"
         columns = ["run", self.measures[0], "difference", "low", "high", "p"]
         return Table("significance", title, columns, rows)
+
+    def _pairs(self) -> Table:
+        """A sentence with no analysis loses its recall, which hides how well the rest do."""
+        rows: list[list[Cell]] = []
+        for pair in filter(set(self.trials).issuperset, self.design.pairs):
+            everything = range(len(self.tested))
+            covered = [self.counts(run, "coverage") for run in pair]
+            both = [n for n in everything if all(counts[n].matched for counts in covered)]
+            for places in [everything, *[both] * (0 < len(both) < len(everything))]:
+                for measure in self.measures:
+                    if measure != "coverage" or places is everything:
+                        counts = [self.counts(run, measure) for run in pair]
+                        test = Bootstrap([[c[n] for n in places] for c in counts], self.design.seed)
+                        gap, p = test.difference(0, 1), test.p(0, 1)
+                        rows.append([*pair, len(places), measure, gap.value, gap.low, gap.high, p])
+        title = "Pairs of runs, on all sentences and on those that both analyse, with 95% intervals"
+        columns = ["run", "against", "sentences", "measure", "difference", "low", "high", "p"]
+        return Table("pairs", title, columns, rows)
 
     def _costs(self) -> Table:
         rows: list[list[Cell]] = [

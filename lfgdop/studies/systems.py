@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import product
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -12,11 +11,10 @@ from lfgdop.analysis import Parser, Result, Sentence
 from lfgdop.errors import InputError, UsageError
 from lfgdop.evaluate import Evaluation, evaluate, read_gold, read_predicted
 from lfgdop.evaluate.alignment import has_answer, holds_meanings, within
-from lfgdop.evaluate.scoring import name_left_out
+from lfgdop.evaluate.scoring import name_failures, name_left_out
 from lfgdop.files import StrPath
 from lfgdop.formats import Paths
 from lfgdop.formats.meanings import text_of
-from lfgdop.studies.combined import N_BEST, WEIGHT, Combined, Rescorer
 from lfgdop.studies.learning import learn_both
 from lfgdop.studies.running import sentences_of, timed_parse
 
@@ -37,11 +35,9 @@ def run_systems(
     trees: Paths | None = None,
     max_words: int | None = None,
     train: Paths = (),
-    n_best: int = N_BEST,
-    weight: float = WEIGHT,
     seed: int = 0,
 ) -> list[System]:
-    """Score models and stored outputs, and the combination of each bag with each neural model.
+    """Score models and stored outputs.
 
     Given a ``train`` corpus, a bag and a small neural model are learnt from it and scored too.
     """
@@ -63,7 +59,6 @@ def run_systems(
     with TemporaryDirectory() as scratch:
         if train:
             parsers |= learn_both(train, Path(scratch), seed)
-        parsers |= _combinations(parsers, n_best, weight)
         for name, parser in parsers.items():
             results, seconds = timed_parse(parser, _sentences(tested, parser), name)
             try:
@@ -76,7 +71,7 @@ def run_systems(
 def _names(paths: Sequence[StrPath], learnt: bool) -> list[str]:
     """File names, or whole paths where those would be mistaken for one another."""
     taken = Counter([Path(path).name for path in paths])
-    taken.update(["", "combined", *(["bag", "neural"] if learnt else [])])
+    taken.update(["", *(["bag", "neural"] if learnt else [])])
     names = [Path(p).name if taken[Path(p).name] == 1 else str(Path(p).resolve()) for p in paths]
     if repeated := [name for name, count in Counter(names).items() if count > 1]:
         raise UsageError(f"{repeated[0]} is named twice")
@@ -86,7 +81,7 @@ def _names(paths: Sequence[StrPath], learnt: bool) -> list[str]:
 def _is_stored(path: Path) -> bool:
     from lfgdop.dag.model_file import is_model
 
-    if path.suffix == ".lfg" or is_model(path):
+    if models.is_grammar(path) or is_model(path):
         return False
     if path.is_dir():
         return True
@@ -103,17 +98,9 @@ def _stored(
     except InputError as error:
         raise InputError(error.cause, path) from None
     wanted = set(map(id, tested))
-    return Evaluation([sentence for sentence in whole.sentences if id(sentence.gold) in wanted])
-
-
-def _combinations(parsers: dict[str, Parser], n_best: int, weight: float) -> dict[str, Parser]:
-    bags = {name: parser for name, parser in parsers.items() if hasattr(parser, "rank")}
-    neural = {name: parser for name, parser in parsers.items() if isinstance(parser, Rescorer)}
-    pairs = list(product(bags, neural))
-    return {
-        f"{b} + {n}" if len(pairs) > 1 else "combined": Combined(bags[b], neural[n], n_best, weight)
-        for b, n in pairs
-    }
+    scored = Evaluation([each for each in whole.sentences if id(each.gold) in wanted])
+    name_failures(scored, path.name)
+    return scored
 
 
 def _sentences(tested: list[Result], parser: Parser) -> list[Sentence]:

@@ -1,14 +1,11 @@
 import json
-import math
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import pytest
 
 from lfgdop import formats
-from lfgdop.analysis import Analysis, Options, Result, Sentence
-from lfgdop.lfg import Representation
+from lfgdop.analysis import Result
 from lfgdop.studies import learning
-from lfgdop.studies.combined import Combined
 
 
 @pytest.fixture
@@ -75,43 +72,11 @@ def test_a_bag_is_run_and_timed(lfgdop, examples, tmp_path):
     assert bag["coverage"] == 100 and bag["ms"] > 0 and output["ms"] is None
 
 
-def test_a_bag_and_a_neural_model_are_learnt_and_combined(lfgdop, examples, monkeypatch):
+def test_a_bag_and_a_neural_model_are_learnt(lfgdop, examples, monkeypatch):
     pytest.importorskip("torch")
     monkeypatch.setitem(learning._SMALL, "epochs", 1)
     gold = examples / "control.jsonl"
-    run = lfgdop("compare", gold, "--train", gold, "--weight", 0, "--format", "json")
+    run = lfgdop("compare", gold, "--train", gold, "--format", "json")
     systems = json.loads(run.stdout)["systems"]
-    assert list(systems) == ["bag", "neural", "combined"]
-    assert systems["combined"] == systems["bag"] != systems["neural"]
-
-
-@dataclass
-class Listed:
-    """A bag with fixed analyses, and a neural model with fixed scores."""
-
-    scores: list[float]
-
-    def parse(self, sentences, options):
-        analyses = [
-            Analysis(Representation((), None, (), n), p) for n, p in (("a", 0.8), ("b", 0.2))
-        ]
-        return (Result(s.id, s.words, tuple(analyses[: options.n_best])) for s in sentences)
-
-    def score(self, sentence, representations):
-        return self.scores
-
-
-@pytest.mark.parametrize(
-    ("scores", "weight", "best", "probability"),
-    [
-        ([math.log(0.01), math.log(0.16)], 0.5, "b", 2 / 3),
-        ([-math.inf, -5], 0.5, "b", 1),
-        ([-math.inf, -5], 0, "a", 0.8),
-        ([-math.inf, -math.inf], 0.5, "a", 0.8),
-    ],
-)
-def test_the_combined_system_rescores(scores, weight, best, probability):
-    parser = Combined(Listed(scores), Listed(scores), weight=weight)
-    (result,) = parser.parse([Sentence("1", ("x",))], Options(n_best=1))
-    (analysis,) = result.analyses
-    assert (analysis.representation.id, analysis.probability) == (best, pytest.approx(probability))
+    assert list(systems) == ["bag", "neural"]
+    assert systems["bag"] != systems["neural"]

@@ -8,7 +8,7 @@ import pytest
 from lfgdop import formats
 from lfgdop.analysis import Analysis
 from lfgdop.errors import InputError, LimitError
-from lfgdop.studies import experiment
+from lfgdop.studies import experiment, running
 from lfgdop.studies.design import read_design
 from lfgdop.studies.folds import make_folds
 from lfgdop.studies.summary import Summary
@@ -71,6 +71,8 @@ def test_grids_multiply_out_and_repeats_are_dropped(config):
         ("control", "$UNSET_FOLDER/a", "set the environment variable UNSET_FOLDER"),
         ('"kaplan"', '"kaplen"', "unknown preset"),
         ('"none", 1', "1.5", "whole number"),
+        ("folds = 2", 'folds = 2\npairs = [["a", "b"]]', "unknown run 'a'; choose from max_depth"),
+        ("folds = 2", 'folds = 2\npairs = ["a", "b"]', "pairs of runs"),
         ('"derivation"', '"best"', "unknown objective"),
     ],
 )
@@ -95,6 +97,21 @@ def test_the_command_writes_tables_plots_and_a_record(lfgdop, config, tmp_path):
     assert record["seed"] == 0 and record["runs"][2]["settings"]["max_depth"] == 1
     deep, _, shallow, _ = record["tables"]["costs"]
     assert deep["tokens"] > shallow["tokens"]
+
+
+def test_any_pair_is_tested_and_a_slow_run_shows_progress(
+    lfgdop, config, builds, tmp_path, monkeypatch
+):
+    monkeypatch.setattr(running, "QUIET_SECONDS", 0)
+    pair = [f"max_depth={depth} objective=derivation" for depth in ("none", 1)]
+    path = config(GRID.replace("folds = 2", 'dev = "control.jsonl"'))
+    run = lfgdop("experiment", path, "-o", tmp_path / "out", "--pair", *pair, "--format", "json")
+    assert f"{pair[0]}: 1 of 4, about" in run.stderr
+    tables = json.loads(run.stdout)
+    scores = {row["run"]: row["preds"] for row in tables["scores"]}
+    [row] = [row for row in tables["pairs"] if row["measure"] == "preds"]
+    assert row["difference"] == pytest.approx(scores[pair[0]] - scores[pair[1]])
+    assert row["low"] <= row["difference"] == row["high"] == 100
 
 
 def test_only_what_is_missing_or_changed_is_run_again(config, builds, tmp_path):

@@ -87,7 +87,7 @@ def _suite(parser: Parser, inputs: list[str], record: bool, out: str | None, for
 
     if isinstance(parser, GrammarParser):
         outcomes = list(run_suite(parser, inputs[1], n_best=0 if format == "text" else 1))
-        if any(each.item.heading for each in outcomes):
+        if any(e.item.heading for e in outcomes) and any(e.passed is False for e in outcomes):
             notice(suite_table(outcomes).text())
         ending = summary(outcomes)
     else:

@@ -1,4 +1,4 @@
-"""Speed and fidelity of the treebank converters: python benchmarks/treebanks.py DATA"""
+"""Speed and fidelity of the treebank converters: python benchmarks/treebanks.py DATA [GUM-BAG]"""
 
 import sys
 import time
@@ -6,12 +6,13 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from lfgdop.analysis import Result
+from lfgdop import load
+from lfgdop.analysis import Options, Result
 from lfgdop.annotate import dependencies_of
 from lfgdop.evaluate.counts import Counts
 from lfgdop.evaluate.syntax import content_arcs
 from lfgdop.formats import conllu, ptb
-from lfgdop.lfg import Dependency, Representation, governable_functions, violations
+from lfgdop.lfg import MEMBERS, Dependency, Representation, governable_functions, links, violations
 
 
 def timed(name: str, reader: Iterable[Result]) -> None:
@@ -21,11 +22,37 @@ def timed(name: str, reader: Iterable[Result]) -> None:
     print(f"{name:28}{words:9,} words{seconds:7.2f} s{1e6 * seconds / words:6.0f} µs a word")
 
 
-def clas(gold: Iterable[Sequence[Dependency]], corpus: Iterable[Representation]) -> float:
-    total = Counts()
-    for arcs, entry in zip(gold, corpus, strict=True):
-        total += Counts.of(content_arcs(arcs), content_arcs(dependencies_of(entry)))
-    return total.f1
+def clas(gold: Iterable[Sequence[Dependency]], found: Iterable[Sequence[Dependency]]) -> float:
+    pairs = zip(gold, found, strict=True)
+    return sum((Counts.of(*map(content_arcs, pair)) for pair in pairs), Counts()).f1
+
+
+def las(gold: Iterable[Sequence[Dependency]], found: Iterable[Sequence[Dependency]]) -> float:
+    right = [
+        (one.head, one.relation.split(":")[0]) == (other.head, other.relation.split(":")[0])
+        for pair in zip(gold, found, strict=True)
+        for one, other in zip(*pair, strict=True)
+    ]
+    return 100 * sum(right) / len(right)
+
+
+def agrees(representation: Representation) -> bool:
+    """Whether each daughter's unit is its mother's, or has a function in hers."""
+    units = representation.fstructure
+
+    def holds(mother: int, daughter: int) -> bool:
+        unit = units[mother]
+        holders = [unit, units[unit["SPEC"]]] if type(unit.get("SPEC")) is int else [unit]
+        if mother == daughter or any(daughter == to for each in holders for _, to in links(each)):
+            return True
+        return MEMBERS in unit and all(holds(conjunct, daughter) for conjunct in unit[MEMBERS])
+
+    nodes = representation.cstructure.walk()
+    return all(holds(node.f, child.f) for node in nodes for child in node.children)
+
+
+def share_agreeing(corpus: Sequence[Representation]) -> float:
+    return 100 * sum(map(agrees, corpus)) / len(corpus)
 
 
 def corpus_of(results: Iterable[Result]) -> list[Representation]:
@@ -38,12 +65,14 @@ def judged(name: str, reader: Iterable[Result]) -> None:
     governable = governable_functions(corpus)
     valid = sum(not any(violations(entry, governable)) for entry in corpus)
     line = f"{name:28}{valid:9,} of {len(results):,} valid"
+    line += f", {share_agreeing(corpus):.1f}% agree"
     if corpus[0].dependencies:
-        line += f", back at clas {clas((entry.dependencies for entry in corpus), corpus):.2f}"
+        gold, back = [entry.dependencies for entry in corpus], list(map(dependencies_of, corpus))
+        line += f", back at clas {clas(gold, back):.2f} and LAS {las(gold, back):.2f}"
     print(line)
 
 
-def main(data: Path) -> None:
+def main(data: Path, bag: str = "") -> None:
     gum, wolof = data / "gum", data / "ud-wolof" / "wo_wtb-ud-train.conllu"
     craft = sorted((data / "craft").glob("*.tree"))
     readers = {
@@ -64,9 +93,18 @@ def main(data: Path) -> None:
             timed(f"{name}, ten times", module.read(copy))
     for name, reader in readers.items():
         judged(name, reader())
-    score = clas(conllu.read_arcs(gum / "dev.conllu"), corpus_of(ptb.read(gum / "dev.ptb")))
+    for path in sorted(data.glob("ud-*/*.conllu")):
+        judged(path.stem, conllu.read(path))
+    judged("GUM dev, with trees", conllu.read(gum / "dev.conllu", gum / "dev.ptb"))
+    judged("IcePaHC", ptb.read(next(data.glob("icepahc/*.psd"))))
+    found = map(dependencies_of, corpus_of(ptb.read(gum / "dev.ptb")))
+    score = clas(conllu.read_arcs(gum / "dev.conllu"), found)
     print(f"GUM dev from its trees alone: clas {score:.2f}")
+    if bag:
+        sentences = conllu.read_sentences(gum / "dev.conllu")
+        parses = corpus_of(load(bag).parse(sentences, Options(n_best=1)))
+        print(f"GUM dev, parsed: {share_agreeing(parses):.1f}% agree")
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]))
+    main(Path(sys.argv[1]), *sys.argv[2:])

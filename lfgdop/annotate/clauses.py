@@ -81,8 +81,10 @@ def _share(skeleton: Skeleton, chain: Chain) -> None:
             shared is None or shared not in skeleton.leaders or not skeleton.is_clause(shared)
         ):
             function = "PREDLINK"
+        own = skeleton.own[word]
+        own = skeleton.clause_of(own) if function == "ADJUNCT" else own
         clausal = function in ("SUBJ", *FILLERS)
-        for unit in _clauses_of(skeleton, word) if clausal else [skeleton.own[word]]:
+        for unit in _clauses_of(skeleton, word) if clausal else [own]:
             # A predicate that is no verb is a closed complement, and has no subject.
             if unit == shared or unit not in (
                 skeleton.clauses if function in ("SUBJ", "PREDLINK") else skeleton.anchors

@@ -209,7 +209,9 @@ class _Treebank:
 
     def is_settled(self, word: int, skeleton: Skeleton) -> bool:
         """Whether a word that heads no phrase can stay as it is, as most do."""
-        return word not in self.moved and not skeleton.entries[word].verbal and self.heads[word] >= 0
+        return (
+            word not in self.moved and not skeleton.entries[word].verbal and self.heads[word] >= 0
+        )
 
     def spine(
         self, head: int, dependents: list[int], levels: dict[int, int], skeleton: Skeleton

@@ -67,6 +67,21 @@ def test_extraposition(penn):
     assert f.form("COMP-EX SUBJ ADJUNCT 0") == "rain"
 
 
+def test_extraposition_without_a_trace(penn):
+    f = penn(
+        "(S (NP (PRP It)) (VP (VBZ is) (ADJP (JJ odd)) (SBAR (S (NP (PRP we)) (VP (VBD won))))))"
+    )
+    assert f.form() == "be<PREDLINK,COMP-EX>SUBJ"
+
+
+def test_an_empty_subject_with_no_index_has_no_controller(penn):
+    f = penn(
+        "(S (NP-SBJ (NNP Kim)) (VP (VBD left)"
+        " (S-PRP (NP-SBJ (-NONE- *)) (VP (TO to) (VP (VB go))))))"
+    )
+    assert f.form("ADJUNCT 0 SUBJ") == "pro"
+
+
 def test_a_trace_inside_its_own_filler_makes_a_cycle(penn):
     f = penn(
         "(S-1 (NP-SBJ (NNP Kim)) (PRN (S (NP-SBJ (PRP I)) (VP (VBP think) (S (-NONE- *T*-1)))))"

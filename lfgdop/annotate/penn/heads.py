@@ -3,7 +3,7 @@
 from lfgdop.annotate.penn.coordination import take_conjuncts
 from lfgdop.annotate.penn.phrases import Phrase
 from lfgdop.annotate.penn.tag_sets import TagSet
-from lfgdop.annotate.tables import remembered
+from lfgdop.annotate.tables import listed, remembered
 
 _SENTENCES = "S SQ SINV"
 
@@ -20,6 +20,23 @@ class Attachments:
         for phrase in reversed(list(root.walk())):
             if phrase.daughters:
                 self._analyse(phrase)
+        if not any(phrase.trace for phrase in root.walk()):
+            self._find_extraposition()
+
+    def _find_extraposition(self) -> None:
+        """With no trace to say so, *it* is an expletive in *it is clear that* and the like."""
+        for word, leaf in enumerate(self.leaves):
+            head = self.heads[word]
+            if leaf.lemma != "it" or self.relations[word] != "nsubj":
+                continue
+            if self.is_verb(head) and head not in self.passives:
+                continue
+            for clause in self._with(head, "ccomp", "xcomp"):
+                closed = self.leaves[head].lemma in listed("tough") and self._with(clause, "obj")
+                if self.relations[clause] == "ccomp" or closed:
+                    self._attach(word, head, "expl")
+                    self._attach(clause, head, "csubj")
+                    break
 
     def _attach(self, word: int | None, head: int | None, relation: str) -> None:
         if word is not None and head is not None:

@@ -33,6 +33,9 @@ def reconstruct(root: Phrase) -> list[Movement]:
             _move(filler, gap)
             gaps.remove(gap)
         movements.append(Movement(filler, gaps, landing))
+    for phrase in root.walk():
+        if phrase.trace in ("*", "*PRO*", "*arb*") and "SBJ" in phrase.tags and not phrase.indices:
+            movements.append(Movement(phrase, [phrase], None))
     return movements
 
 
@@ -81,7 +84,9 @@ def chains_of(movements: list[Movement]) -> list[Chain]:
             # The object trace of a passive is its subject, and no function of its own.
             if function and not (gap.trace == "*" and function != "SUBJ"):
                 governor = next((p.head for p in gap.ancestors() if p.head is not None), None)
-                if governor is not None:
+                # Only an adjunct needs telling that nothing controls it.
+                adjunct = gap.mother and gap.mother.relation == "advcl"
+                if governor is not None and (gap is not filler or adjunct):
                     places.append((governor, function))
         if landing and landing.head is not None and (places or filler.head is not None):
             places.append((landing.head, _discourse_function(filler, landing)))

@@ -28,7 +28,7 @@ from lfgdop.locks import sole_writer
 from lfgdop.models import files_of, load
 from lfgdop.progress import notice, track
 from lfgdop.runtime import no_collection
-from lfgdop.text import GivenWords, Tokenizer, located
+from lfgdop.text import GivenWords, Tokenizer, realigned
 
 CHUNK, NEURAL_CHUNK = 16, 512
 """Sentences in a worker's task. A neural model sorts as many into batches of like length."""
@@ -253,7 +253,7 @@ def with_text(
         surface = sentence.surface
         # A grammar may join or cut the words that it is given.
         if surface and result.words != sentence.words:
-            surface = located(result.words, surface)
+            surface = realigned(result.words, surface)
         yield result.with_surface(surface)
 
 

@@ -10,16 +10,16 @@ all that a bag learns of text, lemmas included.
 """
 
 from lfgdop.text.characters import unwrapped
-from lfgdop.text.spelling import is_blank, located, normalize, plain_brackets, word_offsets
+from lfgdop.text.spelling import is_blank, normalize, plain_brackets, realigned, word_offsets
 from lfgdop.text.tokenizer import GivenWords, Tokenizer
 
 __all__ = [
     "GivenWords",
     "Tokenizer",
     "is_blank",
-    "located",
     "normalize",
     "plain_brackets",
+    "realigned",
     "unwrapped",
     "word_offsets",
 ]

@@ -4,10 +4,11 @@ import re
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import replace
+from difflib import SequenceMatcher
 from functools import lru_cache
 from itertools import accumulate, pairwise
 
-from lfgdop.lfg import Surface
+from lfgdop.lfg import Span, Surface
 
 INVISIBLE = (
     "\u00ad\u061c\u200b\u200e\u200f\u202a\u202b\u202c\u202d\u202e"
@@ -53,6 +54,33 @@ def located(words: Sequence[str], surface: Surface) -> Surface:
             for first, end in pairwise(ends)
         ]
     return replace(surface, offsets=tuple(offsets), multiwords=())
+
+
+def realigned(words: Sequence[str], surface: Surface) -> Surface:
+    """`located`, for words that a grammar made of the text's tokens, as *em a* of *na*."""
+    if (spelled := located(words, surface)).offsets:
+        return spelled
+    spans = [span for _, span in surface.tokens()]
+    tokens = [surface.text[left:right] for left, right in spans]
+    keys = [[normalize(word).casefold() for word in each] for each in (tokens, words)]
+    offsets: list[Span] = []
+    multiwords = []
+    for _, first, end, first_word, end_word in SequenceMatcher(None, *keys, False).get_opcodes():
+        new = words[first_word:end_word]
+        if not new:
+            continue
+        if first == end:
+            return spelled
+        left, right = spans[first][0], spans[end - 1][1]
+        part = located(new, Surface(surface.text[left:right], (), start=surface.start + left))
+        if part.offsets:
+            offsets += part.offsets
+        elif end - first == 1 < len(new):
+            offsets += word_offsets(part.text, new, part.start)
+            multiwords.append((first_word, end_word))
+        else:
+            return spelled
+    return replace(surface, offsets=tuple(offsets), multiwords=tuple(multiwords))
 
 
 def word_offsets(token: str, words: Sequence[str], start: int) -> list[tuple[int, int]]:

@@ -6,7 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
-from itertools import pairwise
+from itertools import filterfalse, pairwise
 from math import inf
 
 from lfgdop.lfg import Span, Surface
@@ -184,7 +184,7 @@ class GivenWords(Tokenizer):
 
     def _written(self, text: str, tokens: list[Token], start: int, opens: bool = False) -> Written:
         left, right = (tokens[0].start, tokens[-1].end) if tokens else (0, 0)
-        words = tuple(self._tokenize(text[left:right]))
+        words = tuple(filterfalse(is_blank, self._tokenize(text[left:right])))
         return words, located(words, Surface(text[left:right], (), (), start + left, opens))
 
 

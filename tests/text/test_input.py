@@ -10,7 +10,7 @@ import lfgdop
 from lfgdop.commands import main
 from lfgdop.files import shipped
 from lfgdop.formats.sentences import Line, lines_or_sentences
-from lfgdop.text import GivenWords
+from lfgdop.text import GivenWords, Tokenizer, realigned
 
 TEXT = "\nJohn\u200b fell. “People\nwalked”\n\nJohn walked\n"
 
@@ -126,6 +126,13 @@ def test_json_in_other_layouts(corpus, layout, tmp_path):
 def test_words_that_do_not_spell_their_text_have_no_offsets():
     assert GivenWords(lambda text: ["a", "b"]).sentence(" ab", 3)[1].offsets == ((4, 5), (5, 6))
     assert GivenWords(lambda text: ["c"]).sentence("ab")[1].offsets == ()
+
+
+def test_a_token_that_a_grammar_rewrites_is_a_multiword_token():
+    _, surface = Tokenizer().sentence("Está na Nova York.", 1)
+    found = realigned(["está", "em", "a", "Nova York", "."], surface)
+    assert found.offsets == ((1, 5), (6, 8), (6, 8), (9, 18), (18, 19))
+    assert found.multiwords == ((1, 3),)
 
 
 def test_printing_shows_the_tree_and_the_matrix(corpus):

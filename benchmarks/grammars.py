@@ -37,8 +37,16 @@ def time_phrases(grammar: Path, clause: str, phrase: str, times: int, n_best: in
     words = tuple(parser.tokenize(clause + f" {phrase}" * times))
     result = parser.parse_as(None, Sentence("1", words), n_best)
     found = result.error or "{optimal:,}+{unoptimal:,}".format(**result.details)
-    what = f"{grammar.name}, {times} PPs: {found} analyses, {len(result.analyses):,} listed"
+    what = f"{grammar.name}, {times} × {phrase}: {found} analyses, {len(result.analyses):,} listed"
     print(f"{process_time() - start:6.2f} s  {what}")
+
+
+def time_ranking(grammar: Path, times: int, k: int) -> None:
+    parser = load_grammar(grammar)
+    start = process_time()
+    words = tuple(("Kim saw the man" + " in the park" * times).split())
+    parser.best(Sentence("1", words), k, lambda local: local.start - local.split)
+    print(f"{process_time() - start:6.2f} s  {grammar.name}, {times} PPs: the {k} best")
 
 
 def main(data: Path | None) -> None:
@@ -46,6 +54,8 @@ def main(data: Path | None) -> None:
     time_suite("shipped", english, shipped("grammars/english-suite.txt"))
     for times, n_best in [(8, 10), (6, None), (16, 10), (40, 10)]:
         time_phrases(english, "Kim saw the man", "in the park", times, n_best)
+    time_phrases(english, "Kim saw cats", "near dogs and cats", 8, 10)
+    time_ranking(english, 10, 50)
     if data:
         folder = data / "xle-grammars"
         for name, grammar, suite in PUBLIC:

@@ -59,6 +59,18 @@ class Lattice:
         self.words = tuple(token.word for token in path)
         self.unknown = list(dict.fromkeys(token.word for token in path if not self._paths[token]))
 
+    @property
+    def unanalysed(self) -> list[str]:
+        """The words that neither the analysers nor the lexicon's full forms know."""
+        if not self._morphology.has_analyser:
+            return []
+        spellings = {word: (normalize(word), _lowered(normalize(word))) for word in self.words}
+        return [
+            word
+            for word, each in spellings.items()
+            if not any(self._analyses(s) or self._lexicon.word(s, stems_too=False) for s in each)
+        ]
+
     def why_unknown(self, word: str) -> str:
         entries = self._lexicon.entries
         reasons = [
@@ -95,12 +107,15 @@ class Lattice:
         full: list[tuple[str, Schema]] = []
         for spelling in spellings:
             analyses = self._analyses(spelling)
+            if not analyses and self._morphology.has_analyser:
+                is_own_stem = not is_phrase or spelling in lexicon.entries
+                analyses = [(Morpheme(spelling, False),)] * is_own_stem
             for morphemes in analyses:
                 if all(entries := [lexicon.morpheme(*each) for each in morphemes]):
                     paths[morphemes] = entries
             if not is_phrase or spelling in lexicon.entries:
                 said = set(map(self._sense, full))
-                found = lexicon.word(spelling, is_analysed=bool(analyses))
+                found = lexicon.word(spelling, stems_too=not self._morphology.has_analyser)
                 full += [entry for entry in found if not said or self._sense(entry) not in said]
         full += [] if is_phrase else lexicon.described(TOKEN, word)
         return {(): [full]} | paths if full else paths

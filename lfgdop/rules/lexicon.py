@@ -63,10 +63,10 @@ class Lexicon:
             except InputError as error:
                 yield InputError(f"{error.cause} (in the entry for {word})", error.path, error.line)
 
-    def word(self, word: str, is_analysed: bool) -> Described:
-        """A whole token's entries. One that no analyser knows is its own stem."""
+    def word(self, word: str, stems_too: bool) -> Described:
+        """A whole token's entries. With no analyser, those of a stem count too."""
         senses = self.senses(word if word in self.entries else UNKNOWN, word)
-        return [(self.category(s), d) for s, d in senses if not (is_analysed and s.is_morpheme)]
+        return [(self.category(s), d) for s, d in senses if stems_too or not s.is_morpheme]
 
     def morpheme(self, spelling: str, is_tag: bool) -> Described:
         spelling = normalize(spelling)

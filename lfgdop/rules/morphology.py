@@ -52,20 +52,22 @@ class Morphology:
 
     def __init__(self, config: Config, headwords: Container[str]) -> None:
         self._config, self._headwords = config, headwords
-        self.tokenizers: list[Transducer] = []
         self._first: list[Analyser] = []
         self._all: list[Analyser] = []
         self.tags: dict[str, Place] = {}
-        self.has_spaces = self.guesses_names = self.names_tokenizer = False
+        self.has_spaces = self.guesses_names = False
         self.analyses = lru_cache(1 << 14)(self._analyses)
+        named: list[tuple[str, Place]] = []
         for heading, names, place in _lines(config):
             if heading == "TOKENIZE":
-                self._add_tokenizers(names, place)
+                named += [(name, place) for name in names]
             elif heading in _ANALYSERS:
                 chosen = self._all if heading.endswith("ALL") else self._first
                 chosen.append(self._analyser(names, place))
             elif heading not in _NO_BEARING:
                 config.notice(place, f"{heading}: {' '.join(names)} is not used")
+        self.names_tokenizer = bool(named)
+        self.tokenizers = self._tokenizers(named)
 
     @property
     def has_analyser(self) -> bool:
@@ -105,13 +107,14 @@ class Morphology:
         found = (Token(number[n], number[to], word) for n in order for word, to in arcs[n])
         return list(dict.fromkeys(found))
 
-    def _add_tokenizers(self, names: Sequence[str], place: Place) -> None:
-        self.names_tokenizer = True
-        for name in names:
-            if path := _readable(name, place):
-                self.tokenizers.append(self._read(path, name, place))
-            else:
-                self._config.notice(place, f"lfgdop's tokeniser stands in for {name}")
+    def _tokenizers(self, named: Sequence[tuple[str, Place]]) -> list[Transducer]:
+        """All or none, since each reads what the one before it wrote."""
+        paths = [path for each in named if (path := _readable(*each))]
+        if len(paths) == len(named):
+            return [self._read(path, *each) for path, each in zip(paths, named, strict=True)]
+        names = " ".join(name for name, _ in named)
+        self._config.notice(named[0][1], f"lfgdop's tokeniser stands in for {names}")
+        return []
 
     def _analyser(self, names: Sequence[str], place: Place) -> Analyser:
         cascade = []

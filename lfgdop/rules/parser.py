@@ -113,7 +113,9 @@ class GrammarParser:
             if (roots := self._roots(forest, name)) and (top := analyses(grammar, forest, roots)):
                 return _Listing(grammar, lattice, top, options, score).result(failed)
         most = 1 if options.n_best == 0 else MAX_FAILURES
-        return self._diagnosed(failed, forest, category or grammar.root, most)
+        failed = self._diagnosed(failed, forest, category or grammar.root, most)
+        hints = [f'the morphology has no analysis of "{word}"' for word in lattice.unanalysed]
+        return replace(failed, explanation=(*hints, *failed.explanation))
 
     def _prefix(self, words: tuple[str, ...]) -> tuple[str, tuple[str, ...]] | None:
         """The category in ``NP: the dog``, and the words after it."""

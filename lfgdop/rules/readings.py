@@ -210,8 +210,10 @@ class Reading:
 def _subtree(category: str, unit: int, daughters: list[_Subtree], leaf: Leaf | None) -> _Subtree:
     """The lowest node over a word's morphemes takes their place, and shows the word."""
     if leaf:
-        word = leaf.morpheme.spelling if leaf.morpheme else leaf.token.word
-        return _Subtree(Node(category, unit, (), word), [leaf], [leaf], bool(leaf.morpheme))
+        is_whole = (leaf.start, leaf.end) == leaf.token[:2]
+        word = leaf.morpheme.spelling if leaf.morpheme and not is_whole else leaf.token.word
+        is_morpheme = bool(leaf.morpheme) and "_BASE" in category
+        return _Subtree(Node(category, unit, (), word), [leaf], [leaf], is_morpheme)
     leaves = [each for daughter in daughters for each in daughter.leaves]
     first, last = leaves[0], leaves[-1]
     if first.token == last.token and (len(daughters) > 1 or daughters[0].is_morpheme):

@@ -175,6 +175,8 @@ class Schema:
                 return "{" + " | ".join(parts) + "}" if parts else "FALSE"
             case "not" if self.parts[0].op == "=c":
                 return parts[0].replace(" =c ", " ~= ", 1)
+            case "not" if self.parts[0].op == "not":
+                return str(self.parts[0].parts[0])
             case "not":
                 return "~" + parts[0]
             case "cat":

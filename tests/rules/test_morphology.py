@@ -152,6 +152,13 @@ def test_a_stem_of_two_words_inflects(grammar):
     assert parser.readings("musk oxs")[0].words == ("musk oxs",)
 
 
+def test_a_word_that_no_analyser_knows_is_its_own_stem(grammar):
+    parser = grammar("ANALYZE:\nm", {"m": ATT})
+    assert [node.cat for node in parser.readings("yak")[0].cstructure.walk()] == ["S", "N"]
+    parser = grammar("ANALYZE:\nm", {"m": ATT}, "S --> N. N --> N_BASE TAG_BASE.")
+    assert parser.result("yak").explanation[0] == 'the morphology has no analysis of "yak"'
+
+
 def test_a_tag_with_no_entry_is_named(grammar):
     parser = grammar("ANALYZE:\nm", {"m": ATT}, lexicon="ox N XLE .")
     assert "ox+Pl has no XLE entry for +Pl" in parser.result("oxs").explanation[0]

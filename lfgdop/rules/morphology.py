@@ -130,7 +130,9 @@ class Morphology:
                 raise place.error(_how_to_make(_named(name, place)))
         self.has_spaces |= " " in cascade[0].inputs
         written = {upper for arcs in cascade[-1].arcs.values() for upper, _ in arcs}
-        tags = (each for each in written if each[:1] not in ("", "@") and self._is_tag(each))
+        tags = [each for each in written if each[:1] not in ("", "@") and self._is_tag(each)]
+        if not tags and any(s[:1] == "+" and self._is_tag(s) for s in cascade[0].inputs):
+            raise place.error(f"{names[0]} has its tags on the lower side; invert it")
         self.tags = dict.fromkeys(tags, place) | self.tags
         return partial(self._look_up, cascade)
 

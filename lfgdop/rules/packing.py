@@ -73,7 +73,7 @@ class Packer:
             store = agenda.pop()
             try:
                 store.settle(self._grammar.distributes)
-                open_units = self._reach.units(store, roots)
+                open_units = self._reach.units(store, roots) if roots else {}
                 if self._proxies and self._reach.probed:
                     open_units = self._proxies.add_probes(store, open_units)
                 waiting = [

@@ -154,8 +154,11 @@ class Reach:
     def _other_ways(self, store: Store) -> dict[int, list[int]]:
         """Where a unit leads inside-out, or through restriction or subsumption."""
         ways: dict[int, list[int]] = {}
-        for number, unit in enumerate(store.units if self.climbed or self.climbs_all else ()):
-            for attribute in unit if self.climbs_all else self.climbed.intersection(unit):
+        climbed = self.climbed
+        for number, unit in enumerate(store.units if climbed or self.climbs_all else ()):
+            if climbed.isdisjoint(unit) and not self.climbs_all:
+                continue
+            for attribute in unit if self.climbs_all else climbed.intersection(unit):
                 for held in store.members(number) if attribute == MEMBERS else [unit[attribute]]:
                     if type(held) is int:
                         ways.setdefault(store.find(held), []).append(number)

@@ -205,7 +205,7 @@ class Store(Unifier):
 
     def form(self, unit: int) -> SemanticForm | None:
         """The semantic form that is a unit's PRED."""
-        found = self.value(Slot(unit, PRED))
+        found = self[unit].get(PRED)
         return cast("SemanticForm | None", self[found].get(FORM)) if type(found) is int else None
 
     def arguments(self, form: int) -> list[Value | None]:

@@ -60,8 +60,16 @@ def chain(*pairs):
 
 @pytest.mark.parametrize(
     "content",
-    [FOMA, gzip.compress(FOMA.encode()), ATT, ATT.replace("\t", " "), PROLOG, TABLE],
-    ids=["foma", "gzip", "att", "spaces", "prolog", "table"],
+    [
+        FOMA,
+        gzip.compress(FOMA.encode()),
+        ATT,
+        ATT.replace("\n", "  \n"),
+        ATT.replace("\t", " "),
+        PROLOG,
+        TABLE,
+    ],
+    ids=["foma", "gzip", "att", "trailing", "spaces", "prolog", "table"],
 )
 def test_each_form_of_file_gives_whole_words(grammar, content):
     parser = grammar("ANALYZE:\nm.fst", {"m.fst": content})
@@ -94,6 +102,7 @@ def test_a_file_of_the_same_name_stands_in_for_a_binary(grammar, tmp_path, capsy
         (ATT + "x\n", "m:6: expected SOURCE"),
         (PROLOG + "arc(\n", "m:8: expected network"),
         (FOMA.replace("4 0 3", "9 0 3"), "m:15: not a line of a foma"),
+        (chain("a", "s:+Pl"), "invert it"),
         (FOMA[:-8], "cut short"),
         (ATT[:-6], "no final state"),
     ],

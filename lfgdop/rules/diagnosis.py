@@ -67,7 +67,14 @@ class _Diagnosis:
             for slot in self._slots(each):
                 self._said.setdefault(slot, []).append(each.schema)
         faults: dict[tuple[str, int | None], dict[str, Any]] = {}
-        for fault in [*reading.faults, *(self._store.faults or ())]:
+        found = [*reading.faults, *(self._store.faults or ())]
+        demands = (each.units[0] for each in found if each.schema and each.schema.is_demand)
+        absent = {self._store.find(unit) for unit in demands if self._is_empty(unit)}
+        for fault in found:
+            # A constraint on an argument that is not there says nothing new.
+            slots = self._slots(Pending(fault.schema, fault.units)) if fault.schema else ()
+            if any(slot.unit in absent for slot in slots):
+                continue
             record = self._record(fault)
             faults.setdefault((record["reason"], record["unit"]), record)
         places = [(each["unit"], each["attribute"]) for each in faults.values()]
@@ -130,7 +137,7 @@ class _Diagnosis:
         holders = [each.unit for each in store.parents(unit) if each.attribute in function.split()]
         holder = next((each for each in holders if str(store.form(each)) == form), None)
         schemata = [] if holder is None else self._about(Slot(holder, PRED))
-        if any(name != SHARED for name in store[unit]):
+        if not self._is_empty(unit):
             reason = f"incomplete: the {function} of '{form}' has no PRED"
             slot = Slot(unit, PRED) if holder is None else Slot(holder, function)
             return reason, slot, schemata + self._links(unit)
@@ -176,6 +183,9 @@ class _Diagnosis:
                 start = said.bindings[term.base]
                 if start != UNBOUND and all(type(step) is str for step in term.steps):
                     yield from self._reading.slots(start, term.steps)
+
+    def _is_empty(self, unit: int) -> bool:
+        return all(name == SHARED for name in self._store[unit])
 
     def _name(self, unit: int) -> str:
         form = self._store.form(unit)

@@ -34,7 +34,8 @@ class State:
     @property
     def is_incomplete(self) -> bool:
         """Whether an argument plainly has no PRED, as most do in a phrase that is no sentence."""
-        return not any(each.schema.searches for each in self.pending) and any(
+        builds = (schema.searches and schema.op in DEFINING for schema, _ in self.pending)
+        return not any(builds) and any(
             schema.op == "argument" and _PREDICATIONS.isdisjoint(self.units[bindings[0]])
             for schema, bindings in self.pending
         )

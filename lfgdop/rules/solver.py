@@ -155,7 +155,12 @@ class Solver:
         if isinstance(term, InsideOut):
             return _each(found, partial(self._climb, term.pattern, bindings, ()))
         for step in term.steps:
-            found = _each(found, partial(self._step, step, bindings))
+            if type(step) is str and step != MEMBERS:
+                found = [
+                    (s, tuple([Slot(s.unit_at(at), step) for at in ends])) for s, ends in found
+                ]
+            else:
+                found = _each(found, partial(self._step, step, bindings))
         return found
 
     def _step(
@@ -169,9 +174,7 @@ class Solver:
                 for new, targets in self._resolve(store, step, bindings)
                 if (name := self._symbol(new, targets[0]))
             ]
-        if step == MEMBERS:
-            return [(store.copy(), (member,)) for member in store.entered(self._settled(store, at))]
-        return [(store, (Slot(store.unit_at(at), step),))]
+        return [(store.copy(), (member,)) for member in store.entered(self._settled(store, at))]
 
     def _symbol(self, store: Store, at: Target) -> str | None:
         value = store.value(at)

@@ -125,9 +125,10 @@ class Store(Unifier):
 
     def postpone(self, schema: Schema, bindings: Sequence[int]) -> None:
         """Keep a schema for later. It holds on to no unit that it does not mention."""
-        used = schema.variables
-        kept = tuple([bindings[v] if v in used else UNBOUND for v in _VARIABLES])
-        self.pending.append(Pending(schema, kept))
+        kept = [UNBOUND] * len(_VARIABLES)
+        for variable in schema.variables:
+            kept[variable] = bindings[variable]
+        self.pending.append(Pending(schema, tuple(kept)))
 
     def put(self, unit: int, attribute: str, value: Value) -> None:
         attributes = self.units[self.find(unit)]
@@ -196,12 +197,14 @@ class Store(Unifier):
 
     def parents(self, unit: int) -> Iterator[Slot]:
         """Each attribute or set that holds a unit."""
+        find = self.find
         for holder, attributes in enumerate(self.units):
-            for attribute, value in attributes.items() if FORM not in attributes else ():
-                if type(value) is int and self.find(value) == unit and attribute[0] != " ":
-                    yield Slot(holder, attribute)
-            if MEMBERS in attributes and unit in self.members(holder):
-                yield Slot(holder, MEMBERS)
+            if attributes and FORM not in attributes:
+                for attribute, value in attributes.items():
+                    if type(value) is int and find(value) == unit and attribute[0] != " ":
+                        yield Slot(holder, attribute)
+                if MEMBERS in attributes and unit in self.members(holder):
+                    yield Slot(holder, MEMBERS)
 
     def form(self, unit: int) -> SemanticForm | None:
         """The semantic form that is a unit's PRED."""

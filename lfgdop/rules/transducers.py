@@ -217,7 +217,8 @@ def _read_foma(lines: Lines, path: Path) -> Transducer:
 
 
 _WEIGHT = r"(?:[\t ]-?[\d.]+(?:e[-+]?\d+)?)?[\t ]*$"
-_ATT = rf"(\d+)[\t ](\d+)(?:\t([^\t]+)\t([^\t]*[^\t ]| )|[\t ](\S+)(?: (\S+))?){_WEIGHT}|(\d+){_WEIGHT}"
+_LABEL = r"(?:\t([^\t]+)\t([^\t]*[^\t ]| )|[\t ](\S+)(?: (\S+))?)"
+_ATT = rf"(\d+)[\t ](\d+){_LABEL}{_WEIGHT}|(\d+){_WEIGHT}"
 
 
 def _read_att(lines: Lines, path: Path) -> Transducer:

@@ -6,13 +6,13 @@ from itertools import combinations
 from typing import Any
 
 from lfgdop.evaluate import Counts
-from lfgdop.evaluate.scoring import agreement
+from lfgdop.evaluate.scoring import WORD_SCORES, agreement
 from lfgdop.evaluate.significance import Bootstrap
 from lfgdop.evaluate.tables import Cell, Table, score
 from lfgdop.studies.plots import Plot, dot_plot, interval_plot, line_plot
 from lfgdop.studies.systems import System
 
-_TESTED = ("clas", "preds", "triples", "brackets", "counter", "smatch", "exact")
+_TESTED = ("clas", "las", "preds", "triples", "brackets", "counter", "smatch", "exact")
 _COMMONEST = 20
 
 
@@ -29,7 +29,7 @@ class Comparison:
         self.pairs = list(combinations(range(len(systems)), 2))
 
     def tables(self) -> list[Table]:
-        tables = [self.scores(), self.intervals(), self.differences(), self.agreement()]
+        tables = [self.scores(), self.word_scores(), self.intervals(), self.differences(), self.agreement()]
         return [table for table in (*tables, self.by_function, self.by_length) if table.rows]
 
     def plots(self) -> list[Plot]:
@@ -55,16 +55,25 @@ class Comparison:
         }
 
     def scores(self) -> Table:
+        measures = [measure for measure in self.measures if measure not in WORD_SCORES]
         rows: list[list[Cell]] = [
             [
                 system.name,
-                *(score(system.evaluation, measure) for measure in self.measures),
+                *(score(system.evaluation, measure) for measure in measures),
                 None if system.seconds is None else 1000 * system.seconds / len(self.gold),
             ]
             for system in self.systems
         ]
         title = f"Scores on {len(self.gold):,} sentences, and CPU time a sentence"
-        return Table("scores", title, ["system", *self.measures, "ms"], rows)
+        return Table("scores", title, ["system", *measures, "ms"], rows)
+
+    def word_scores(self) -> Table:
+        measures = [measure for measure in self.measures if measure in WORD_SCORES]
+        rows: list[list[Cell]] = [
+            [system.name, *(score(system.evaluation, measure) for measure in measures)]
+            for system in (self.systems if measures else ())
+        ]
+        return Table("words", "Words, tags and lemmas", ["system", *measures], rows)
 
     def intervals(self) -> Table:
         rows: list[list[Cell]] = []

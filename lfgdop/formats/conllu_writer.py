@@ -62,6 +62,8 @@ def _lines(result: Result) -> Iterator[str]:
         if end > start + 1:
             yield "\t".join([f"{start + 1}-{end}", form, *"_" * 7, misc])
             misc = "_"
+        else:
+            words[start] = words[start]._replace(form=form)
         for number, word in enumerate(words[start:end], start + 1):
             head = "_" if word.head < 0 else str(word.head)
             yield "\t".join([str(number), *map(_cell, (*word[:5], head, *word[6:])), misc])
@@ -84,7 +86,7 @@ def _tokens(words: list[str], surface: Surface | None) -> Iterator[tuple[int, in
     text, tokens = surface.text, list(surface.tokens())
     starts = [left for _, (left, _) in tokens[1:]]
     for ((first, end), (left, right)), following in zip(tokens, [*starts, None], strict=False):
-        form = words[first] if end == first + 1 else unwrapped(text[left:right])
+        form = unwrapped(text[left:right])
         space = text[right:following] if following is not None else " "
         if "\n" in space and following and len(unwrapped(text[right - 1 : following + 1])) == 2:
             space = ""

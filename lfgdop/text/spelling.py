@@ -62,10 +62,11 @@ def realigned(words: Sequence[str], surface: Surface) -> Surface:
         return spelled
     spans = [span for _, span in surface.tokens()]
     tokens = [surface.text[left:right] for left, right in spans]
-    keys = [[normalize(word).casefold() for word in each] for each in (tokens, words)]
+    old, keys = [[normalize(word).casefold() for word in each] for each in (tokens, words)]
     offsets: list[Span] = []
     multiwords = []
-    for _, first, end, first_word, end_word in SequenceMatcher(None, *keys, False).get_opcodes():
+    matcher = SequenceMatcher(None, old, keys, autojunk=False)
+    for _, first, end, first_word, end_word in matcher.get_opcodes():
         new = words[first_word:end_word]
         if not new:
             continue

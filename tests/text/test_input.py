@@ -129,9 +129,9 @@ def test_words_that_do_not_spell_their_text_have_no_offsets():
 
 
 def test_a_token_that_a_grammar_rewrites_is_a_multiword_token():
-    _, surface = Tokenizer().sentence("Está na Nova York.", 1)
-    found = realigned(["está", "em", "a", "Nova York", "."], surface)
-    assert found.offsets == ((1, 5), (6, 8), (6, 8), (9, 18), (18, 19))
+    _, surface = Tokenizer().sentence("Está na rua São Bento.", 1)
+    found = realigned(["está", "em", "a", "rua", "São Bento", "."], surface)
+    assert found.offsets == ((1, 5), (6, 8), (6, 8), (9, 12), (13, 22), (22, 23))
     assert found.multiwords == ((1, 3),)
 
 

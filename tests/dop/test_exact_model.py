@@ -110,13 +110,13 @@ def test_given_its_summary_a_model_needs_no_corpus(toy):
     ]
 
 
-def test_the_bound_on_singletons_agrees_with_listing_them(monkeypatch):
-    corpus, settings = read_corpus([CORPORA / "english-train.lfgbank"])[::30], BOD_2000
+@pytest.mark.parametrize("max_depth", [1, 2, 4])
+def test_sampled_singletons_agree_with_listed_ones(english, max_depth, monkeypatch):
+    settings = replace(BOD_2000, max_depth=max_depth)
+    listed = ExactModel(english, settings).summary().shares
     monkeypatch.setattr(estimators, "MAX_DISCOUNTED_TOKENS", 0)
-    bounded = ExactModel(corpus, settings).summary().shares
-    monkeypatch.undo()
-    monkeypatch.setattr(estimators, "MOST_COMPARED", -1)
-    assert ExactModel(corpus, settings).summary().shares == bounded
+    monkeypatch.setattr(estimators, "SAMPLED", 2000)
+    assert ExactModel(english, settings).summary().shares == pytest.approx(listed, abs=0.1)
 
 
 def test_a_pruned_search_says_so(toy, monkeypatch):
@@ -136,9 +136,9 @@ def test_what_is_past_a_limit_is_refused_with_a_remedy(toy, monkeypatch):
     monkeypatch.setattr(compose, "MAX_STEPS", 20)
     with pytest.raises(LimitError, match="leave out --exact"):
         readings(toy("attachment"), "Kim saw Lee with soup with spoons")
-    monkeypatch.setattr(estimators, "MAX_DISCOUNTED_TOKENS", 10)
-    with pytest.raises(LimitError, match="--estimator root"):
-        toy("number", "bod-kaplan", estimator="discounted").summary()
+    monkeypatch.setattr(estimators, "MAX_DISCARD_STATES", 1)
+    with pytest.raises(LimitError, match="--discard none"):
+        toy("number", "bod-kaplan").summary()
 
 
 def test_a_corpus_sentence_needs_a_tree(toy):

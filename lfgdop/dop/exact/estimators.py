@@ -13,6 +13,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 from functools import cache, lru_cache
 from itertools import combinations
+from random import Random
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -20,7 +21,7 @@ import numpy as np
 from lfgdop.dop.cuts import RESTRICTION_OF, Bond, bond_weights
 from lfgdop.dop.exact.cut_points import FAR, CorpusNode, CorpusTree, bits
 from lfgdop.dop.exact.fragments import NEVER, Atom, Atoms, Fragment, log, log_add
-from lfgdop.dop.exact.index import Index, Pattern, Tables, TablesBuilder, Types
+from lfgdop.dop.exact.index import FRONTIER, Index, Pattern, Tables, TablesBuilder, Types
 from lfgdop.dop.settings import Settings
 from lfgdop.errors import LimitError
 from lfgdop.lfg import Representation, governable_functions
@@ -28,8 +29,8 @@ from lfgdop.limits import MAX_DISCARD_STATES, MAX_DISCOUNTED_TOKENS
 
 MAX_SPELLED_ATOMS = 6
 """Discard's subsets are spelled out if no corpus sentence has more atoms than this to lose."""
-MOST_COMPARED = 3_000_000
-"""Pairs of corpus nodes that are compared to show that half of all tokens are singletons."""
+SAMPLED = 10_000
+"""Tokens that `discounted` looks at, where it cannot list them all."""
 Relaxed = frozenset[str]
 GRAMMATICAL: Relaxed = frozenset()
 
@@ -236,44 +237,39 @@ def corpus_types(index: Index, depth: int, most: int) -> Iterator[Types] | None:
 def _unseen_mass(index: Index, counts: list[int]) -> Decimal:
     """min(n₁/N, ½), where n₁ of the N tokens are the only ones of their type (Bod 2000).
 
-    In a treebank most tokens come from a few large trees, and no other tree has their shape.
-    Once that is shown of half the tokens, the rest need not be looked at.
+    Where there are too many to list, n₁/N is taken from a uniform sample. That is nearly always
+    far over ½, since most tokens come from a few large trees.
     """
-    arrays, total, depth = index.arrays, sum(counts), index.settings.max_depth or FAR
-    rule, first, arity = arrays.rule.tolist(), arrays.first.tolist(), arrays.arity.tolist()
-    flat = [cat in index.partial for cat, _ in index.rules]
-
-    def common(node: int, other: int, depth: int, level: int) -> int:
-        """How many of a node's cuts have a tree that another node with its rule has too."""
-        found = 1
-        for place in range(arity[rule[node]]):
-            own, theirs = first[node] + place, first[other] + place
-            bond, left = index.bond(own, level), depth - (not flat[rule[own]])
-            ways = int(bond != Bond.FIXED and not index.restricted[bond])
-            if left and rule[own] == rule[theirs]:
-                ways += common(own, theirs, left, level + 1)
-            if not (found := found * ways):
-                break
-        return found
-
-    singletons, compared, unseen = 0, 0, total
-    for node in sorted(range(len(counts)), key=lambda node: -counts[node]):
-        others = [other for other in index.nodes(rule[node]).tolist() if other != node]
-        compared += len(others)
-        if compared > MOST_COMPARED or 2 * (singletons + unseen) < total:
-            break
-        singletons += max(0, counts[node] - sum(common(node, other, depth, 1) for other in others))
-        unseen -= counts[node]
-        if 2 * singletons >= total:
-            return Decimal("0.5")
+    total, depth = sum(counts), index.settings.max_depth or FAR
     listed = corpus_types(index, depth, total) if total <= MAX_DISCOUNTED_TOKENS else None
-    if listed is None:
-        raise LimitError(
-            f"--estimator discounted would have to list {total:,} fragments, and the limit is "
-            f"{MAX_DISCOUNTED_TOKENS:,}; use --max-depth 1 or --estimator root"
-        )
-    singletons = sum(int((np.bincount(found.types) == 1).sum()) for found in listed)
-    return min(Decimal(singletons) / total, Decimal("0.5"))
+    if listed is not None:
+        singletons = sum(int((np.bincount(found.types) == 1).sum()) for found in listed)
+        return min(Decimal(singletons) / total, Decimal("0.5"))
+    random, singletons = Random(0), 0
+    roots = random.choices(range(len(counts)), [count / total for count in counts], k=SAMPLED)
+    tokens = cache(lambda *at: math.prod(a + b for _, a, b, _ in choices(*at)))
+
+    def choices(node: int, depth: int, level: int) -> Iterator[tuple[int, int, int, int]]:
+        """Each daughter, with the tokens that cut her and that expand her, and the depth left."""
+        for daughter, may_cut, left in index.daughters(node, depth, level):
+            yield daughter, may_cut, left and tokens(daughter, left, level + 1), left
+
+    def draw(node: int, depth: int, level: int) -> Iterator[int]:
+        yield int(index.arrays.rule[node])
+        for daughter, cut, expanded, left in choices(node, depth, level):
+            is_cut = random.randrange(cut + expanded) < cut
+            yield from [FRONTIER] if is_cut else draw(daughter, left, level + 1)
+
+    for root in roots:
+        pattern = tuple(draw(root, depth, 1))
+        if len(nodes := index.matching(pattern)) > 1:
+            found = index.types(pattern, nodes)
+            nodes = found.roots[
+                (found.types == found.types[found.roots == root]) & (found.broken == 0)
+            ]
+        if 2 * (singletons := singletons + (len(nodes) == 1)) >= SAMPLED:
+            break
+    return Decimal(singletons) / SAMPLED
 
 
 class Weighted(NamedTuple):

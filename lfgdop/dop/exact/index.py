@@ -287,18 +287,32 @@ class Index:
                 unit[name] = rest[0] if rest else target
         return units
 
+    def matching(self, pattern: Pattern) -> np.ndarray:
+        """The corpus nodes that have a pattern's tree."""
+        arrays, roots = self.arrays, self.nodes(pattern[0])
+        rows = np.stack([roots, roots], axis=1)  # [matches, root and a stack of nodes to check]
+        for rule in pattern:
+            rows, nodes = rows[:, :-1], rows[:, -1]
+            if rule != FRONTIER:
+                daughters = arrays.first[nodes, None] + np.arange(arrays.arity[rule])[::-1]
+                rows = np.hstack([rows, daughters])[arrays.rule[nodes] == rule]
+        return rows[:, 0].astype(np.int32)
+
+    def daughters(self, node: int, depth: int, level: int) -> Iterator[tuple[int, bool, int]]:
+        """Each daughter, whether she may be on the frontier, and the depth left under her."""
+        first = int(self.arrays.first[node])
+        for daughter in range(first, first + self.arrays.arity[self.arrays.rule[node]]):
+            bond, cat = self.bond(daughter, level), self.rules[self.arrays.rule[daughter]][0]
+            may_cut = bond != FIXED and not self.restricted[bond]
+            yield daughter, may_cut, depth - (cat not in self.partial)
+
     def patterns(self, node: int, depth: int, level: int = 1) -> Iterator[Pattern]:
         """The cuts under a corpus node that break no restriction, down to a depth."""
-        arrays, options = self.arrays, []
-        rule, first = int(arrays.rule[node]), int(arrays.first[node])
-        for daughter in range(first, first + arrays.arity[rule]):
-            bond = self.bond(daughter, level)
-            left = depth - (self.rules[arrays.rule[daughter]][0] not in self.partial)
-            ways: list[Pattern] = (
-                [] if bond == Bond.FIXED or self.restricted[bond] else [(FRONTIER,)]
-            )
-            options.append([*ways, *self.patterns(daughter, left, level + 1)] if left else ways)
-        return (sum(chosen, (rule,)) for chosen in product(*options))
+        options: list[list[Pattern]] = [
+            [*[(FRONTIER,)] * may_cut, *(self.patterns(daughter, left, level + 1) if left else ())]
+            for daughter, may_cut, left in self.daughters(node, depth, level)
+        ]
+        return (sum(chosen, (int(self.arrays.rule[node]),)) for chosen in product(*options))
 
     def bond(self, node: int, level: int) -> int:
         bond = int(self.arrays.bond[node])

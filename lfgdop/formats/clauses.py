@@ -45,8 +45,8 @@ def read(path: StrPath) -> Iterator[Result]:
     if len({result.id for result in results}) < len(results):
         results = [replace(result, id=str(n)) for n, result in enumerate(results, 1)]
     if blocks and not any(map(_has_a_clause, results)):
-        line = lines.index(next(line for line in blocks[0] if line[0] != "%")) + 1
-        raise InputError("expected DRS clauses, such as: b1 REF x1", path, line)
+        number = lines.index(next(line for line in blocks[0] if line[0] != "%")) + 1
+        raise InputError("expected DRS clauses, such as: b1 REF x1", path, number)
     yield from results
 
 

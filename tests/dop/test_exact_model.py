@@ -7,6 +7,7 @@ import pytest
 from dop.constructions import SUBJ, clause, corpus_of, name, verb
 
 from lfgdop.dop.exact import ExactModel, compose, estimators, model
+from lfgdop.dop.exact.trees_alone import TreesAlone
 from lfgdop.dop.settings import Settings
 from lfgdop.errors import InputError, LimitError
 from lfgdop.formats import read_corpus
@@ -55,6 +56,17 @@ def test_a_clash_that_is_got_round_is_named(changes, way_round, spelled, monkeyp
     assert all(each.faults for each in found)
     best = readings(bag, "John fell")[0]
     assert (best.derivations.relaxed(), best.faults) == ((), ())
+
+
+def test_trees_alone_keep_the_cuts_and_lose_agreement(toy):
+    bag = toy("number")
+    alone = TreesAlone(bag.corpus, bag.settings)
+    [wrong] = corpus_of(clause("John", verb("walk", "<SUBJ>")))
+    assert alone.tokens == bag.tokens
+    assert not list(bag.parse(wrong.words, [wrong]).readings)
+    [reading] = alone.parse(wrong.words, [wrong]).readings
+    assert reading.representation is wrong
+    assert alone.weigh(wrong).weight == pytest.approx(reading.weight)
 
 
 def test_a_failure_has_its_obstacle(toy):
@@ -114,7 +126,7 @@ def test_given_its_summary_a_model_needs_no_corpus(toy):
 def test_sampled_singletons_agree_with_listed_ones(english, max_depth, monkeypatch):
     settings = replace(BOD_2000, max_depth=max_depth)
     listed = ExactModel(english, settings).summary().shares
-    monkeypatch.setattr(estimators, "MAX_DISCOUNTED_TOKENS", 0)
+    monkeypatch.setattr(estimators, "MOST_LISTED", 0)
     monkeypatch.setattr(estimators, "SAMPLED", 2000)
     assert ExactModel(english, settings).summary().shares == pytest.approx(listed, abs=0.1)
 

@@ -12,7 +12,6 @@ from dop.constructions import random_settings
 from lfgdop.dop.credits import with_credits
 from lfgdop.dop.cuts import Bond
 from lfgdop.dop.exact import ExactModel
-from lfgdop.dop.exact.estimators import summarise
 from lfgdop.dop.exact.index import FRONTIER, Index
 from lfgdop.dop.settings import Settings
 from lfgdop.formats import read_corpus
@@ -51,7 +50,7 @@ def cut_and_compose(index, root, cutting, random):
 def check_reconstruction(corpus, settings, seed=0):
     """Returns the share of nodes that are no cut points."""
     settings = replace(settings, discard=())
-    index, random = Index(summarise(corpus, settings).tables, settings), Random(seed)
+    index, random = Index(ExactModel(corpus, settings).summary().tables, settings), Random(seed)
     roots = np.searchsorted(index.arrays.sentence, range(len(corpus)))
     for source, root in zip(corpus, roots, strict=True):
         for cutting in (1.0, 0.5, 0.2):

@@ -18,7 +18,17 @@ from lfgdop.dop.credits import atomic_attributes
 from lfgdop.dop.cuts import Bond, bond_weights, head_daughter, outward
 from lfgdop.dop.settings import Settings
 from lfgdop.errors import InputError, LimitError
-from lfgdop.lfg import PRED, FStructure, Node, Representation, SemanticForm, Unifier, forms, links
+from lfgdop.lfg import (
+    MEMBERS,
+    PRED,
+    FStructure,
+    Node,
+    Representation,
+    SemanticForm,
+    Unifier,
+    forms,
+    links,
+)
 from lfgdop.limits import MAX_LEVELS
 from lfgdop.text import normalize
 
@@ -75,7 +85,7 @@ class CorpusTree:
             raise InputError(
                 f"sentence {representation.id} has no c-structure, which fragments need"
             )
-        self.fstructure = representation.fstructure
+        self.id, self.fstructure = representation.id, representation.fstructure
         graph = _UnitGraph(representation.cstructure, self.fstructure, settings)
         self.owners = _owners(representation, graph) if settings.features == "words" else {}
         between_sisters = bond_weights(Bond.SISTER, settings)[0] > 0
@@ -114,6 +124,8 @@ class CorpusTree:
             [*(daughter.start for daughter in daughters), end],
             form.word if type(form) is SemanticForm else None,
         )
+        members = [] if forms(unit) else [to for name, to in links(unit) if name == MEMBERS]
+        head = next((at for at, each in enumerate(daughters) if each.unit in members), head)
         built = daughters[head]
         for place in outward(head, len(daughters)):
             sister = daughters[place]

@@ -8,7 +8,7 @@ the weight of its cut, plus the share of its Discard subset.
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import cache, lru_cache
@@ -24,13 +24,12 @@ from lfgdop.dop.exact.fragments import NEVER, Atom, Atoms, Fragment, log, log_ad
 from lfgdop.dop.exact.index import FRONTIER, Index, Pattern, Tables, TablesBuilder, Types
 from lfgdop.dop.settings import Settings
 from lfgdop.errors import LimitError
-from lfgdop.lfg import Representation, governable_functions
-from lfgdop.limits import MAX_DISCARD_STATES, MAX_DISCOUNTED_TOKENS
+from lfgdop.limits import MAX_DISCARD_STATES
 
 MAX_SPELLED_ATOMS = 6
 """Discard's subsets are spelled out if no corpus sentence has more atoms than this to lose."""
-SAMPLED = 10_000
-"""Tokens that `discounted` looks at, where it cannot list them all."""
+MOST_LISTED, SAMPLED = 1_000_000, 10_000
+"""Tokens that `discounted` lists to find the singletons, and that it samples if there are more."""
 Relaxed = frozenset[str]
 GRAMMATICAL: Relaxed = frozenset()
 
@@ -50,16 +49,17 @@ class Summary:
     """That Discard can delete from one sentence."""
 
 
-def summarise(corpus: Sequence[Representation], settings: Settings) -> Summary:
-    builder = TablesBuilder(governable_functions(corpus))
+def summarise(
+    trees: Iterable[CorpusTree], governable: frozenset[str], settings: Settings
+) -> Summary:
+    builder = TablesBuilder(governable)
     tokens, most_atoms = 0, 0
     counts: list[int] = []
     sums: list[Decimal] = []
     totals: dict[str, list[Any]] = {}
-    for representation in corpus:
-        tree = CorpusTree(representation, settings)
-        builder.add(representation.id, tree)
-        census = _Census(tree, settings, builder.governable, representation.id)
+    for tree in trees:
+        builder.add(tree)
+        census = _Census(tree, settings, governable)
         most_atoms = max(most_atoms, sum(census.sizes))
         for node, (cuts, every, weight, with_discard) in zip(tree.nodes, census, strict=True):
             counts.append(cuts)
@@ -95,10 +95,8 @@ def _log(number: Decimal | int) -> float:
 class _Census:
     """Sums over the cuts at each node of one tree."""
 
-    def __init__(
-        self, tree: CorpusTree, settings: Settings, governable: frozenset[str], id: str
-    ) -> None:
-        self.tree, self.settings, self.id = tree, settings, id
+    def __init__(self, tree: CorpusTree, settings: Settings, governable: frozenset[str]) -> None:
+        self.tree, self.settings = tree, settings
         # A fragment's *content* has a bit for each of its units, then for each atom of its words.
         self.sizes = [0] * len(tree.fstructure)
         """How many atoms each bit brings that Discard may delete."""
@@ -164,8 +162,8 @@ class _Census:
                     options += [(c, keep * w) for c, w in under(daughter, left, level + 1).items()]
                 if len(found) * len(options) > MAX_DISCARD_STATES:
                     raise LimitError(
-                        f"sentence {self.id} shares too many units to count its fragments with "
-                        "Discard; use --max-depth 1 or --discard none"
+                        f"sentence {self.tree.id} shares too many units to count its fragments "
+                        "with Discard; use --max-depth 1 or --discard none"
                     )
                 joined: dict[int, Any] = {}
                 for content, weight in found.items():
@@ -241,7 +239,7 @@ def _unseen_mass(index: Index, counts: list[int]) -> Decimal:
     far over ½, since most tokens come from a few large trees.
     """
     total, depth = sum(counts), index.settings.max_depth or FAR
-    listed = corpus_types(index, depth, total) if total <= MAX_DISCOUNTED_TOKENS else None
+    listed = corpus_types(index, depth, total) if total <= MOST_LISTED else None
     if listed is not None:
         singletons = sum(int((np.bincount(found.types) == 1).sum()) for found in listed)
         return min(Decimal(singletons) / total, Decimal("0.5"))

@@ -81,7 +81,7 @@ class TablesBuilder:
         self.roots: set[str] = set()
         self.partial: set[str] = set()
 
-    def add(self, id: str, tree: CorpusTree) -> None:
+    def add(self, tree: CorpusTree) -> None:
         columns = self.columns
         units, first = len(columns["facts_at"]) - 1, len(columns["rule"]) + 1
         for node in tree.nodes:
@@ -103,7 +103,7 @@ class TablesBuilder:
             columns["facts_at"].append(len(columns["fact"]))
         columns["bridges"].extend([units + unit for bridge in tree.bridges for unit in bridge])
         columns["bridges_at"].append(len(columns["bridges"]))
-        self.ids.append(id)
+        self.ids.append(tree.id)
         self.roots.add(tree.nodes[0].cat)
         self.partial.update(node.cat for node in tree.nodes if node.partial)
 

@@ -11,7 +11,7 @@ from functools import cache, cached_property
 from lfgdop.analysis import FragmentUse
 from lfgdop.dop.credits import with_credits
 from lfgdop.dop.exact.compose import UNPRUNED, Beam, Composer
-from lfgdop.dop.exact.cut_points import FAR
+from lfgdop.dop.exact.cut_points import FAR, CorpusTree
 from lfgdop.dop.exact.derivations import Outcomes
 from lfgdop.dop.exact.estimators import Estimator, Summary, Weighted, corpus_types, summarise
 from lfgdop.dop.exact.forest import Forest, ForestNode, Grammar
@@ -20,7 +20,8 @@ from lfgdop.dop.exact.index import FRONTIER, Pattern, Types
 from lfgdop.dop.exact.ranking import Ranker
 from lfgdop.dop.readings import Reading, Readings
 from lfgdop.dop.settings import Settings
-from lfgdop.lfg import Representation, forms, identity
+from lfgdop.lfg import Representation, forms, governable_functions, identity
+from lfgdop.progress import track
 
 MAX_LISTED_TOKENS = 50_000
 """`types` is known for a bag of up to this many tokens."""
@@ -44,8 +45,12 @@ class ExactModel:
     def summary(self) -> Summary:
         if self._summary is None:
             corpus = with_credits(self.corpus) if self.settings.features == "words" else self.corpus
-            self._summary = summarise(corpus, self.settings)
+            trees = map(self.tree, track(corpus, "Counting fragments"))
+            self._summary = summarise(trees, governable_functions(corpus), self.settings)
         return self._summary
+
+    def tree(self, representation: Representation) -> CorpusTree:
+        return CorpusTree(representation, self.settings)
 
     @cached_property
     def _estimator(self) -> Estimator:

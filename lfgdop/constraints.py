@@ -157,7 +157,7 @@ def _values(representation: Representation, word: int, path: Sequence[str]) -> l
     return reached
 
 
-def _members(values: list[object], fstructure: FStructure) -> list[object]:
+def _members(values: Sequence[object], fstructure: FStructure) -> list[object]:
     """The values and, through sets and coordinations, all their members."""
     found = list(dict.fromkeys(values))
     for value in found:

@@ -22,21 +22,15 @@ MAX_CHOICE_STEPS = 2_000_000
 MAX_FOUND = 10_000
 """Fragments that one search gives."""
 
-# Packed bags
+# The chart
 
-MAX_CHART_EDGES = 16_000_000
-"""Edges in one sentence's chart."""
-
-MAX_UNIFIED_EDGES = 8_000_000
-"""Edges in one sentence's forest, once it is split by signature."""
+MAX_CHART_EDGES = 1_000_000
+"""Edges in one sentence's chart, and again once they are split by signature."""
 
 MAX_WEIGHED_CELLS = 150_000_000
-"""Pairs of an edge and a corpus row that one sum may hold."""
+"""Pairs of a step and a corpus subtree that one sum may hold."""
 
-# Listed bags
-
-MAX_CORPUS_WORDS = 30_000
-"""Words in the corpus."""
+# The exact composer
 
 MAX_LEVELS = MAX_NESTING + 60
 """Levels of a corpus tree, once it is cut between sisters."""

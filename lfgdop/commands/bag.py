@@ -59,7 +59,7 @@ def search(bag: str, out: str | None, format: str | None, **query: Any) -> None:
 
     opened = Bag(bag)
     uses, depth = opened.search(**query), opened.stats()["listed_depth"]
-    if depth is not None and not opened.settings.packed:
+    if depth is not None and not opened.is_lexical:
         notice(
             f"under this bag's settings a search reaches depth {depth}; `bag count` has no limit"
         )

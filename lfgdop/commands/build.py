@@ -2,7 +2,7 @@ from typing import Any
 
 import click
 
-from lfgdop.commands._options import guard, trees_option
+from lfgdop.commands._options import force_option, forced, guard, trees_option
 from lfgdop.dop.settings import CHOICES, PRESETS, RESTRICTIONS, Settings
 from lfgdop.progress import notice
 from lfgdop.runtime import no_collection, own_process
@@ -27,8 +27,11 @@ from lfgdop.runtime import no_collection, own_process
 @click.option("--max-depth", type=click.IntRange(min=1), help="Drop deeper fragments.")
 @click.option("--ignore-features", metavar="A,B", help="Attributes to take out of the corpus.")
 @click.option(
-    "--tagger/--no-tagger", default=None, help="Train a tagger for the back-off (the default)."
+    "--tagger/--no-tagger",
+    default=None,
+    help="Let the scorer count in probabilities (the default), or only prune.",
 )
+@force_option
 def command(
     corpus: tuple[str, ...], out: str, trees: tuple[str, ...], preset: str, **changes: Any
 ) -> None:
@@ -36,11 +39,12 @@ def command(
     own_process()
     from lfgdop import formats
     from lfgdop.dop.bag import build_bag
-    from lfgdop.dop.store import require_replaceable
+    from lfgdop.dop.bag.store import require_replaceable
 
     settings = Settings.of(preset, **changes)
     guard(out, [*corpus, *trees])
-    require_replaceable(out)
+    if not forced():
+        require_replaceable(out)
     with no_collection():
-        bag = build_bag(formats.read_corpus(corpus, trees), out, settings)
+        bag = build_bag(formats.read_corpus(corpus, trees), out, settings, force=forced())
     notice(f"{out}: {bag.stats()['sentences']:,} sentences")

@@ -7,9 +7,14 @@ from lfgdop.lfg import Credit, FStructure, Representation, forms, links, renumbe
 
 
 def without(representation: Representation, attributes: Collection[str]) -> Representation:
-    """The representation with some attributes taken out, and the bundles that they alone held."""
+    """The representation with some attributes taken out, and the bundles that they alone held.
+
+    A grammar's other projections, such as ``s::``, always go.
+    """
     whole, tree = representation.fstructure, representation.cstructure
-    if not attributes or all(unit.keys().isdisjoint(attributes) for unit in whole):
+    present = set().union(*whole)
+    attributes = {name for name in present if name in attributes or name.endswith("::")}
+    if not attributes:
         return representation
     units = tuple({a: v for a, v in unit.items() if a not in attributes} for unit in whole)
     needed = {representation.root, *(node.f for node in (tree.walk() if tree else ()))}

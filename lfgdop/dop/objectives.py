@@ -2,38 +2,23 @@
 
 import math
 from collections import Counter
-from collections.abc import Hashable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from dataclasses import replace
 
-from lfgdop.analysis import OBJECTIVES, Analysis
-from lfgdop.dop.settings import Settings
-from lfgdop.errors import UsageError
+from lfgdop.dop.readings import Reading
 from lfgdop.lfg import Representation, canonical, forms, identity, links
 from lfgdop.lfg.triples import triples
 
-BY_DERIVATION = ("derivation", "shortest", "stochastic")
-"""The objectives that need `Scored.derivation` and `Scored.length`."""
-
-
-@dataclass(frozen=True, slots=True)
-class Scored:
-    """An analysis with its P(R), P(d | u) of its best derivation, and its shortest's length.
-
-    The defaults suit an analysis that has no derivation.
-    """
-
-    analysis: Analysis
-    derivation: float = 0.0
-    length: int | None = None
-
-    @property
-    def probability(self) -> float:
-        return self.analysis.probability or 0.0
-
-    @property
-    def representation(self) -> Representation:
-        assert self.analysis.representation
-        return self.analysis.representation
+FIGURES = {
+    "preds": "preds_probability",
+    "derivation": "derivation_probability",
+    "stochastic": "derivation_probability",
+    "shortest": "shortest_derivation",
+    "fstructure": "fstructure_probability",
+    "consensus": "expected_errors",
+    "relations": "relations_probability",
+}
+"""The field in which each objective gives the figure that it orders by."""
 
 
 class Relations:
@@ -77,48 +62,52 @@ def _events(representation: Representation) -> Iterator[tuple[tuple[str, ...], s
                 yield (f"value of {attribute}", head), value
 
 
-def stochastic_settings(settings: Settings) -> Settings:
-    """The settings under which a bag is a stochastic grammar: each fragment is one rule.
+def ordered(
+    readings: Sequence[Reading], total: float, objective: str, relations: Callable[[], Relations]
+) -> list[tuple[Reading, float | None]]:
+    """The readings, best first, each with the objective's figure if it has one.
 
-    Head chains must go, since they forbid a rule such as S → NP VP.
+    ``total`` is the log weight that probabilities are shares of. Ties go to the heavier reading,
+    then to the earlier. Under ``preds`` only the heaviest of each structure is left.
     """
-    restrictions = tuple(name for name in settings.restrictions if name != "head-chains")
-    return replace(settings, max_depth=1, restrictions=restrictions)
-
-
-def order(
-    scored: Sequence[Scored], objective: str | None, relations: Relations | None = None
-) -> list[Analysis]:
-    """The analyses, best first. Each keeps its P(R), and gains the figure that it is ordered by.
-
-    ``stochastic`` orders as ``derivation`` does: score with `stochastic_settings` first.
-    Ties go to the higher P(R), then to the earlier analysis.
-    """
-    objective = objective or "representation"
-    if objective not in OBJECTIVES:
-        raise UsageError(f"unknown objective {objective!r}; choose from {', '.join(OBJECTIVES)}")
-    scored = sorted(scored, key=lambda each: -_rounded(each.probability))
-    if objective == "representation" or not scored:
-        return [each.analysis for each in scored]
+    readings = sorted(readings, key=lambda each: -_rounded(each.weight))
+    chances = [math.exp(each.weight - total) for each in readings]
+    analyses = [each.representation for each in readings]
     figures: Sequence[float]
-    if objective == "shortest":
-        name, sign, figures = "shortest_derivation", 1, [each.length or math.inf for each in scored]
-    elif objective == "consensus":
-        name, sign, figures = "expected_errors", 1, _expected_errors(scored)
-    elif objective in ("fstructure", "preds"):
-        name, sign, figures = "fstructure_probability", -1, _fstructure_probabilities(scored)
-    elif objective == "relations":
-        assert relations, "the `relations` objective needs a model of the corpus"
-        name, sign, figures = "relations_probability", -1, _normalised(relations, scored)
-    else:
-        name, sign, figures = "derivation_probability", -1, [each.derivation for each in scored]
-    ranked = sorted(zip(figures, scored, strict=True), key=lambda pair: sign * _rounded(pair[0]))
-    return [
-        replace(each.analysis, details={**each.analysis.details, name: figure})
-        if math.isfinite(figure)
-        else each.analysis
-        for figure, each in ranked
-    ]
+    match objective:
+        case "preds":
+            keys = list(map(preds_structure, analyses)) if len(readings) > 1 else [0]
+            heaviest = dict(zip(keys[::-1], readings[::-1], strict=False))
+            sums = dict(zip(keys, _summed(keys, chances), strict=False))
+            readings = [heaviest[key] for key in sums]
+            figures = [
+                sums[key] if each.preds_weight is None else math.exp(each.preds_weight - total)
+                for key, each in zip(sums, readings, strict=True)
+            ]
+        case "fstructure":
+            figures = _summed(
+                [identity(replace(canonical(a), cstructure=None)) for a in analyses], chances
+            )
+        case "consensus":
+            figures = _expected_errors(analyses, chances)
+        case "relations":
+            figures = _shares([relations().log_probability(each) for each in analyses])
+        case "derivation":
+            figures = [math.exp(each.derivations.likeliest() - total) for each in readings]
+        case "stochastic":
+            figures = _shares([each.derivations.stochastic() for each in readings])
+        case "shortest":
+            figures = [each.derivations.shortest() or math.inf for each in readings]
+        case _:
+            return [(each, None) for each in readings]
+    sign = 1 if objective in ("shortest", "consensus") else -1
+    pairs = sorted(zip(readings, figures, strict=True), key=lambda pair: sign * _rounded(pair[1]))
+    return [(each, figure if math.isfinite(figure) else None) for each, figure in pairs]
+
+
+def preds_structure(representation: Representation) -> Hashable:
+    """A key that is equal for analyses with the same functions between the same words."""
+    return frozenset(Counter(triples(representation, preds_only=True)).items())
 
 
 def _rounded(figure: float) -> float:
@@ -126,32 +115,30 @@ def _rounded(figure: float) -> float:
     return float(f"{figure:.11e}")
 
 
-def _fstructure_probabilities(scored: Sequence[Scored]) -> list[float]:
-    keys = [identity(replace(canonical(each.representation), cstructure=None)) for each in scored]
+def _summed(keys: Sequence[Hashable], chances: Sequence[float]) -> list[float]:
     sums: dict[Hashable, float] = {}
-    for key, each in zip(keys, scored, strict=True):
-        sums[key] = sums.get(key, 0.0) + each.probability
-    return [sums[key] for key in keys]
+    for key, chance in zip(keys, chances, strict=False):
+        sums[key] = sums.get(key, 0.0) + chance
+    return [sums[key] for key in keys if key in sums]
 
 
-def _expected_errors(scored: Sequence[Scored]) -> list[float]:
+def _expected_errors(analyses: Sequence[Representation], chances: Sequence[float]) -> list[float]:
     """For each analysis, the triples that it is expected to have wrongly or to lack."""
-    total = sum(each.probability for each in scored) or 1.0
-    counted = [Counter(triples(each.representation)) for each in scored]
+    total = sum(chances) or 1.0
+    counted = [Counter(triples(each)) for each in analyses]
     found = [
         [(t, copy) for t, copies in each.items() for copy in range(copies)] for each in counted
     ]
     chance: dict[Hashable, float] = {}
-    for own, each in zip(found, scored, strict=True):
+    for own, share in zip(found, chances, strict=True):
         for triple in own:
-            chance[triple] = chance.get(triple, 0.0) + each.probability / total
+            chance[triple] = chance.get(triple, 0.0) + share / total
     expected = math.fsum(chance.values())
     return [max(0.0, expected + math.fsum(1 - 2 * chance[t] for t in own)) for own in found]
 
 
-def _normalised(relations: Relations, scored: Sequence[Scored]) -> list[float]:
-    scores = [relations.log_probability(each.representation) for each in scored]
-    best = max(scores)
-    weights = [math.exp(score - best) for score in scores]
-    total = sum(weights)
+def _shares(logs: Sequence[float]) -> list[float]:
+    best = max([-1e300, *logs])
+    weights = [math.exp(each - best) for each in logs]
+    total = sum(weights) or 1.0
     return [weight / total for weight in weights]

@@ -1,92 +1,315 @@
-"""A bag as a parser, whichever form holds its fragments."""
+"""A bag as a parser: search, merge, order, cut short and explain.
+
+The chart finds the readings. Where a fragment holds more than its words' entries and its nodes'
+annotations say, as under the published settings, the chart only proposes trees, and the exact
+composer finds the readings that those have.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+import math
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import Protocol
+from functools import cache, cached_property, partial
+from itertools import islice
+from typing import TYPE_CHECKING, Any
 
-from lfgdop.analysis import DEFAULTS, Options, Parser, Result, Sentence
+from numpy import logaddexp
+
+from lfgdop.analysis import (
+    DEFAULTS,
+    OBJECTIVES,
+    Analysis,
+    Derivation,
+    Options,
+    Parser,
+    Result,
+    Sentence,
+)
+from lfgdop.constraints import Constraints
+from lfgdop.dop.chart import parsing
+from lfgdop.dop.chart.model import Model
+from lfgdop.dop.chart.parsing import Request
+from lfgdop.dop.explain import what_decides, why_no_analysis
 from lfgdop.dop.ignoring import without
-from lfgdop.dop.opening import listed_model, packed_model, up_to_date
-from lfgdop.dop.store import Meta, read_compiled
-from lfgdop.errors import InputError, LimitError
+from lfgdop.dop.objectives import FIGURES, Relations, ordered
+from lfgdop.dop.readings import Reading, Readings, Underived
+from lfgdop.dop.scorers import Scores
+from lfgdop.errors import InputError, LimitError, UsageError
 from lfgdop.files import StrPath
-from lfgdop.limits import MAX_WORDS
-from lfgdop.runtime import no_collection, one_blas_thread
+from lfgdop.lfg import Representation, identity
+from lfgdop.limits import MAX_READINGS, MAX_WORDS
+from lfgdop.runtime import one_blas_thread
 from lfgdop.text import Tokenizer
-from lfgdop.text.model import TextModel
 
+if TYPE_CHECKING:
+    from lfgdop.dop.chart.rank import Ranker
+    from lfgdop.dop.exact.model import ExactModel
 
-class Model(Protocol):
-    """The packed or the listed form of a bag."""
-
-    def parse(self, sentence: Sentence, options: Options = DEFAULTS) -> Result: ...
-
-    def rank(self, result: Result, options: Options = DEFAULTS) -> Result: ...
+REORDERED = 12
+"""How many of the likeliest analyses the other objectives choose among, without --exact."""
+PROPOSED = 10
+"""How many trees the chart proposes to the exact composer."""
+SHORTLISTED = 60
+"""How many of a grammar's analyses are built and weighed, at the least."""
+UNDERIVED = 1e-3
+"""Without back-off, what the candidates with no derivation share, as a part of the least likely
+one that has any."""
 
 
 class BagParser:
     """A bag as it was when it was opened."""
 
-    def __init__(self, model: Model, meta: Meta, text: TextModel) -> None:
-        self.model, self.settings, self.text = model, meta.settings, text
+    def __init__(
+        self,
+        model: Model,
+        composer: ExactModel | None,
+        corpus: Callable[[], Iterable[Representation]],
+    ) -> None:
+        self.model, self.composer, self.settings = model, composer, model.settings
+        self._relations = cache(lambda: Relations(corpus()))
 
     @classmethod
     def open(cls, path: StrPath) -> BagParser:
-        with up_to_date(path) as (database, meta), no_collection():
-            text = read_compiled(database, "text", TextModel)
-            if meta.settings.packed:
-                return cls(packed_model(database, meta, path), meta, text)
-            return cls(listed_model(database, meta), meta, text)
+        from lfgdop.dop.bag.opening import open_models
+
+        return cls(*open_models(path))
 
     @property
     def tokenizer(self) -> Tokenizer:
-        return self.text.tokenizer
+        return self.model.text.tokenizer
 
     def tokenize(self, text: str) -> Sequence[str]:
         return self.tokenizer(text)
 
     def parse(self, sentences: Iterable[Sentence], options: Options = DEFAULTS) -> Iterator[Result]:
+        by_structure = self.settings.features == "words" and not options.exact
+        options = _with_objective(options, "preds" if by_structure else "representation")
         for sentence in sentences:
             try:
-                if not sentence.words:
-                    raise LimitError("the sentence has no words")
-                if len(sentence.words) > MAX_WORDS:
-                    raise LimitError(f"{len(sentence.words)} words, and the limit is {MAX_WORDS}")
                 with one_blas_thread():
-                    result = self.model.parse(sentence, options)
-                analyses = [
-                    replace(a, representation=self.text.with_morphology(a.representation))
-                    for a in result.analyses
-                    if a.representation
-                ]
-                yield replace(result, analyses=tuple(analyses))
-            except LimitError as error:
-                yield Result(sentence.id, sentence.words, exact=False, error=str(error))
+                    result = self._parse(sentence, options)
+            except (LimitError, InputError) as error:
+                result = Result(sentence.id, sentence.words, exact=False, error=str(error))
+            yield result
 
     def rank(self, result: Result, options: Options = DEFAULTS) -> Result:
-        """Order a sentence's candidate analyses by P(R)."""
+        """Order a sentence's candidate analyses by P(R) among them. Identical ones are merged."""
+        options = _with_objective(options, "representation")
         if result.error or not result.analyses:
             return result
         try:
             with one_blas_thread():
-                return self.model.rank(self._candidates(result), options)
+                return self._rank(result, options)
         except (LimitError, InputError) as error:
             return replace(result, analyses=(), exact=False, error=str(error))
 
-    def _candidates(self, result: Result) -> Result:
-        """The result as the bag's own corpus would hold it."""
-        candidates = []
+    def scores(self, words: tuple[str, ...]) -> Scores:
+        if not words:
+            raise LimitError("the sentence has no words")
+        if len(words) > MAX_WORDS:
+            raise LimitError(f"{len(words)} words, and the limit is {MAX_WORDS}")
+        return next(self.model.scorer.score([words]))
+
+    def attachment_scores(self, words: tuple[str, ...]) -> Callable[[Any], float]:
+        """A quick guess at the log weight of each step in a grammar's analyses of some words."""
+        if not 0 < len(words) <= MAX_WORDS:
+            return lambda attachment: 0.0
+        return partial(self._ranker.attachment_score, self.scores(words))
+
+    def _parse(self, sentence: Sentence, options: Options) -> Result:
+        words, scores = sentence.words, self.scores(sentence.words)
+        constraints = Constraints.read(options.require, options.forbid, words)
+        # An explanation compares the best two, even if only one is wanted.
+        wanted = options.n_best and max(options.n_best, 2 * options.explain)
+        if options.objective not in ("representation", "preds"):
+            wanted = None if options.exact else wanted and max(wanted, REORDERED)
+        request = Request(wanted, options.objective == "preds", options.exact, constraints)
+        if self.composer:
+            found = self._composed(words, scores, request)
+            wanted = None if request.by_structure else wanted
+        else:
+            found = parsing.parse(self.model, words, scores, request)
+            wanted = None if request.by_structure and found.exact else wanted
+        # The last is only to tell whether there are more.
+        readings = list(
+            islice(found.readings, wanted + found.exact if wanted else MAX_READINGS + 1)
+        )
+        if len(readings) > MAX_READINGS:
+            raise LimitError(f"the sentence has over {MAX_READINGS:,} analyses; lower --n-best")
+        result = Result(sentence.id, words, exact=found.exact)
+        if not readings:
+            return self._failure(result, found, constraints)
+        result = self._presented(result, readings, {}, found.total, options)
+        # The published theory asks for any derivation that is free of faults. Back-off always has
+        # one, however far-fetched, so there the best reading decides.
+        judged = readings if self.settings.backoff == "none" else readings[:1]
+        faults = min((each.faults for each in judged), key=len)
+        details: dict[str, Any] = {
+            "log_probability": found.log_probability,
+            "grammatical": not faults,
+        }
+        details |= {"blame": list(faults)} if faults else {}
+        return replace(result, details={**details, **result.details})
+
+    def _composed(self, words: tuple[str, ...], scores: Scores, request: Request) -> Readings:
+        assert self.composer
+        trees = None
+        if not (request.exact or (self.model.is_small and self.settings.backoff == "none")):
+            proposing = Request(PROPOSED, True, False, request.constraints)
+            proposals = parsing.parse(self.model, words, scores, proposing).readings
+            trees = [each.representation for each in islice(proposals, PROPOSED)]
+        borrowed = partial(parsing.borrowed, self.model, words, scores)
+        found = self.composer.parse(words, trees, borrowed, request.exact)
+        if request.constraints:
+            allowed = [r for r in found.readings if request.constraints.allow(r.representation)]
+            total = logaddexp.reduce([each.weight for each in allowed], initial=-math.inf)
+            found = replace(found, readings=allowed, total=total)
+        if found.total == -math.inf and self.settings.backoff == "all":
+            return parsing.last_resort(self.model, words, scores, request) or found
+        with_morphology = self.model.text.with_morphology
+        tagged = (
+            r._replace(representation=with_morphology(r.representation)) for r in found.readings
+        )
+        return replace(found, readings=tagged)
+
+    def _failure(self, result: Result, found: Readings, constraints: Constraints) -> Result:
+        lexicon = self.model.lexicon
+        unknown = [word for at, word in enumerate(result.words) if not lexicon.find(word, not at)]
+        reasons = why_no_analysis(
+            () if lexicon.smoothed else unknown, found.obstacles, not found.exact
+        )
+        details: dict[str, Any] = {
+            "log_probability": None,
+            "grammatical": False,
+            "blame": list(reasons),
+        }
+        if constraints:
+            reasons, details = ("no analysis that was found meets the constraints",), {}
+        return replace(result, explanation=reasons, details=details | {"complete": found.exact})
+
+    def _rank(self, result: Result, options: Options) -> Result:
+        from lfgdop.dop.chart.rank import Candidate
+
+        analyses = self._candidates(result, options)
+        given = [each.representation for each in analyses if each.representation]
+        if not given:
+            return replace(result, analyses=(), explanation=("no analysis meets the constraints",))
+        scores = cache(self.scores)
+        candidates = [Candidate(self._ranker, each, scores(each.words)) for each in given]
+        if composer := self.composer:
+            found = [
+                composer.weigh(
+                    each,
+                    partial(parsing.borrowed, self.model, each.words, scores(each.words)),
+                    options.exact,
+                )
+                for each in given
+            ]
+        else:
+            found = [each.reading() for each in candidates]
+        derived = {number: each.weight for number, each in enumerate(found) if each}
+        weights = derived
+        if len(derived) < len(found):
+            # Fragments punish a new construction at every step that it touches; relations, once.
+            guesses = [
+                (
+                    each.resemblance()
+                    + self.model.power * self._relations().log_probability(each.given)
+                )
+                / 2
+                for each in candidates
+            ]
+            weights = self._with_guesses(derived, guesses)
+        readings = [
+            each or Reading(representation, weights[number], Underived())
+            for number, (each, representation) in enumerate(zip(found, given, strict=True))
+        ]
+        exact = all(each and each.derivations.exact for each in found)
+        total = float(logaddexp.reduce(list(weights.values())))
+        by_id = {id(each.representation): each for each in analyses}
+        ranked = self._presented(replace(result, exact=exact), readings, by_id, total, options)
+        return replace(ranked, details=result.details)
+
+    def _with_guesses(self, derived: dict[int, float], guesses: list[float]) -> dict[int, float]:
+        """Put guesses on the scale of the weights of the derived, which keep their exact ratios."""
+        others = {number: guess for number, guess in enumerate(guesses) if number not in derived}
+        shift = 0.0
+        if derived and self.settings.backoff == "none":
+            shift = (
+                min(derived.values()) + math.log(UNDERIVED) - logaddexp.reduce([*others.values()])
+            )
+        elif derived:
+            best = max(derived, key=derived.__getitem__)
+            shift = derived[best] - guesses[best]
+        return derived | {number: guess + shift for number, guess in others.items()}
+
+    def _candidates(self, result: Result, options: Options) -> list[Analysis]:
+        """The distinct analyses that meet the constraints, as the bag's corpus would hold them."""
+        merged: dict[Hashable, Analysis] = {}
         for analysis in result.analyses:
             given = analysis.representation
             if given is None or given.cstructure is None:
                 raise InputError("a bag ranks only analyses that have a c-structure")
             if fault := given.frontier_fault:
                 raise InputError(fault)
-            stripped = without(given, self.settings.ignore_features)
-            candidates.append(replace(analysis, representation=stripped))
-        return replace(result, analyses=tuple(candidates))
+            if Constraints.read(options.require, options.forbid, given.words).allow(given):
+                stripped = without(given, self.settings.ignore_features)
+                first = merged.get(
+                    key := identity(stripped), replace(analysis, representation=stripped)
+                )
+                merged[key] = replace(first, selected=first.selected or analysis.selected)
+        return list(merged.values())
+
+    @cached_property
+    def _ranker(self) -> Ranker:
+        from lfgdop.dop.chart.rank import Ranker
+
+        return Ranker(self.model)
+
+    def _presented(
+        self,
+        result: Result,
+        readings: Sequence[Reading],
+        given: dict[int, Analysis],
+        total: float,
+        options: Options,
+    ) -> Result:
+        """The result with the best readings. ``given`` are analyses, by representation's id."""
+        objective = options.objective or ""
+        pairs = ordered(readings, total, objective, self._relations)
+        analyses = []
+        for reading, figure in pairs[: options.n_best and max(options.n_best, 2 * options.explain)]:
+            analysis = given.get(id(reading.representation), Analysis(reading.representation))
+            details, derivations = dict(analysis.details), reading.derivations
+            if result.exact and (count := derivations.count()) is not None:
+                details["derivations"] = count
+            if figure is not None:
+                details[FIGURES[objective]] = min(figure, 1.0) if objective == "preds" else figure
+            best = derivations.best(objective == "shortest") if options.explain else ()
+            analyses.append(
+                replace(
+                    analysis,
+                    probability=min(math.exp(reading.weight - total), 1.0),
+                    relaxed=derivations.relaxed(),
+                    best_derivations=tuple(
+                        [Derivation(uses, math.exp(w - total)) for w, uses in best]
+                    ),
+                    details=details,
+                )
+            )
+        explanation = what_decides(analyses) if options.explain else ()
+        listed = tuple(analyses[: options.n_best])
+        details = {"complete": bool(result.exact) and len(listed) == len(pairs)}
+        return replace(result, analyses=listed, explanation=explanation, details=details)
+
+
+def _with_objective(options: Options, default: str) -> Options:
+    if options.objective not in (None, *OBJECTIVES):
+        raise UsageError(
+            f"unknown objective {options.objective!r}; choose from {', '.join(OBJECTIVES)}"
+        )
+    return replace(options, objective=options.objective or default)
 
 
 @dataclass(frozen=True)
@@ -104,5 +327,15 @@ class Ranked:
         return self.parser.tokenize(text)
 
     def parse(self, sentences: Iterable[Sentence], options: Options = DEFAULTS) -> Iterator[Result]:
-        for result in self.parser.parse(sentences, Options(n_best=None, exact=options.exact)):
-            yield self.bag.rank(result, options)
+        everything = replace(options, n_best=None, objective=None, explain=False)
+        best = getattr(self.parser, "best", None)
+        if not best or not options.n_best or options.exact:
+            yield from (self.bag.rank(r, options) for r in self.parser.parse(sentences, everything))
+            return
+        # A grammar can search its own forest, so only its likeliest analyses need be built.
+        for sentence in sentences:
+            size = max(SHORTLISTED, options.n_best)
+            found = best(sentence, size, self.bag.attachment_scores(sentence.words), everything)
+            ranked = self.bag.rank(found, options)
+            is_whole = found.details.get("optimal", 0) <= len(found.analyses)
+            yield replace(ranked, exact=ranked.exact and is_whole)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple, Protocol
@@ -13,6 +14,10 @@ from lfgdop.lfg import Representation
 
 class Derivations(Protocol):
     """The derivations of one reading. Each weight is a log, on the scale of the reading's."""
+
+    @property
+    def exact(self) -> bool:
+        """Whether the reading's weight sums all of them."""
 
     def relaxed(self) -> tuple[str, ...]:
         """The least that any of them needs."""
@@ -31,6 +36,30 @@ class Derivations(Protocol):
 
     def count(self) -> int | None:
         """How many there are, where that is known."""
+
+
+class Underived:
+    """The `Derivations` of a candidate that has none."""
+
+    exact = False
+
+    def relaxed(self) -> tuple[str, ...]:
+        return ("no derivation",)
+
+    def likeliest(self) -> float:
+        return -math.inf
+
+    def shortest(self) -> int:
+        return 0
+
+    def stochastic(self) -> float:
+        return -math.inf
+
+    def best(self, shortest: bool) -> Sequence[tuple[float, tuple[FragmentUse, ...]]]:
+        return ()
+
+    def count(self) -> None:
+        return None
 
 
 class Reading(NamedTuple):

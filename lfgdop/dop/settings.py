@@ -51,10 +51,10 @@ class Settings:
         return attribute in self.discard or "all" in self.discard
 
     @property
-    def packed(self) -> bool:
+    def is_lexical(self) -> bool:
         """Whether an annotated tree and its words settle the f-structure, whatever the cuts."""
-        lexical = "lexical-predicates" in self.restrictions
-        return self.features == "words" and lexical and not self.discard
+        with_words = "lexical-predicates" in self.restrictions
+        return self.features == "words" and with_words and not self.discard
 
 
 def _require(name: str, value: str, choices: Iterable[str]) -> None:

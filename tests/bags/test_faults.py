@@ -130,7 +130,7 @@ def test_a_closed_pipe_is_quiet(spawn, toy_bag):
 def test_kernels_work_in_an_install_that_cannot_be_written_to(tmp_path, has_home):
     """A file stands where each folder would, since permissions do not stop root."""
     (tmp_path / "lfgdop_trial.py").write_text(
-        "from lfgdop.dop.packed.kernel import kernel\n"
+        "from lfgdop.dop.kernel import kernel\n"
         "@kernel\ndef next_one(n): return n + 1\n"
         "print(next_one(1))"
     )

@@ -8,8 +8,9 @@ from contextlib import closing
 import pytest
 
 from lfgdop.dop.bag import Bag, build_bag
-from lfgdop.dop.listed import ListedModel
-from lfgdop.dop.queries import Query, bare_tree, depth_of, with_arguments
+from lfgdop.dop.bag.queries import Query, bare_tree, depth_of
+from lfgdop.dop.chart.fragments import with_arguments
+from lfgdop.dop.exact import ExactModel
 from lfgdop.dop.settings import Settings
 from lfgdop.formats import read_corpus
 from lfgdop.formats.lfgbank import format_fragment, parse_fragment
@@ -55,7 +56,7 @@ def test_the_table_a_search_and_the_size_agree(examples, tmp_path, restrictions,
 def test_both_forms_give_a_fragment_the_same_figures(examples, tmp_path, estimator):
     corpus = read_corpus(examples / "attachment.jsonl")
     settings = Settings.of(estimator=estimator, backoff="none", max_depth=3)
-    listed = ListedModel(corpus, settings).fragments(10_000)[1]
+    listed = ExactModel(corpus, settings).fragments(10_000)[1]
     packed = build_bag(corpus, tmp_path / "bag.db", settings).search(limit=None)
     assert {described(use): use.probability for use in packed} == pytest.approx(
         {described(use): use.probability for use in listed}

@@ -8,11 +8,10 @@ from dataclasses import replace
 import pytest
 
 from lfgdop.analysis import Options, Sentence
-from lfgdop.dop.bag import Bag, build_bag
-from lfgdop.dop.packed import listing
+from lfgdop.dop.bag import Bag, build_bag, listing, updating
+from lfgdop.dop.bag.tables import TABLES
 from lfgdop.dop.parser import BagParser
 from lfgdop.dop.settings import Settings
-from lfgdop.dop.tables import TABLES
 from lfgdop.errors import InputError
 from lfgdop.formats import read_corpus
 from lfgdop.formats.lfgbank import parse_fragment
@@ -52,16 +51,49 @@ def test_adding_and_removing_where_old_counts_change(examples, tmp_path, preset,
     assert contents(bag) == before
 
 
-def test_the_tagger_is_kept_only_while_the_corpus_has_grown_little(english, tmp_path):
-    def tagger(bag):
-        return [row for row in contents(bag)["compiled"] if row[0].startswith("tagger")]
+@pytest.fixture
+def large(english, tmp_path, monkeypatch):
+    """A bag that is changed as a large one is: in place, and keeping its scorer."""
+    monkeypatch.setattr(listing, "MOST_WRITTEN", 1)
+    monkeypatch.setattr(updating, "QUICKLY_TAUGHT", 0)
+    monkeypatch.setattr(updating, "GROWTH", 1.5)
+    return build_bag(english[::5], tmp_path / "large.db")
 
-    bag = build_bag(english[:20], tmp_path / "bag.db")
-    first = tagger(bag)
-    bag.add(english[20:21])
-    assert tagger(bag) == first != []
-    bag.add(english[21:30])
-    assert tagger(bag) != first
+
+def scorer(bag):
+    return [row for row in contents(bag)["compiled"] if row[0].startswith("scorer")]
+
+
+def counted(bag):
+    """All but what depends on when the scorer was trained."""
+    found = contents(bag)
+    found["meta"] = [row for row in found["meta"] if not row[0].startswith("taught")]
+    found["compiled"] = [row for row in found["compiled"] if row[0].startswith(("chart", "sub"))]
+    return found
+
+
+def test_a_large_bag_is_amended_to_the_counts_of_a_rebuild(english, large, tmp_path, monkeypatch):
+    governable, first, before = governable_functions(english[::5]), scorer(large), contents(large)
+    one, two, three, four = [e for e in english[1::20] if governable_functions([e]) <= governable][
+        :4
+    ]
+    with monkeypatch.context() as patched:
+        patched.delattr(updating, "write_bag")
+        large.add([one, two, three])
+        large.add([replace(four, id=two.id)], if_known="replace")
+        corpus = [*english[::5], one, replace(four, id=two.id), three]
+    assert scorer(large) == first != []
+    assert counted(large) == counted(build_bag(corpus, tmp_path / "whole.db"))
+    large.remove([one.id, two.id, three.id])
+    assert contents(large) == before
+
+
+def test_the_scorer_is_trained_again_when_it_has_seen_too_little_or_too_much(english, large):
+    first = scorer(large)
+    large.add(english[1::5])
+    second = scorer(large)
+    large.remove(english[0].id)
+    assert first != second != scorer(large)
 
 
 def test_ids_that_repeat(lfgdop, examples, tmp_path):

@@ -38,7 +38,7 @@ def test_why_there_is_no_analysis(examples, corpus, text, reason):
     ("text", "reason"),
     [
         ("Lee ate", "completeness: the OBJ of 'ate<SUBJ,OBJ>' has no semantic form in \"Lee ate\""),
-        ("Kim sang soup", "coherence: 'sang<SUBJ>' does not govern OBJ in \"sang soup\""),
+        ("Kim sang soup", "coherence: 'sang<SUBJ>' does not govern OBJ in \"Kim sang soup\""),
     ],
 )
 def test_a_missing_or_a_surplus_argument_is_named(text, reason):

@@ -41,8 +41,9 @@ class Scores(Protocol):
 
 
 class Scorer(Protocol):
-    labels: Mapping[str, Sequence[str]]
-    """The columns of each kind's scores."""
+    @property
+    def labels(self) -> Mapping[str, Sequence[str]]:
+        """The columns of each kind's scores."""
 
     def score(self, sentences: Iterable[Sequence[str]]) -> Iterator[Scores]:
         """A sentence's scores do not depend on the sentences that come with it."""

@@ -1,0 +1,180 @@
+"""A bag on disk: its corpus, its settings and its fragments."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import asdict
+from itertools import islice
+from typing import Any
+
+from lfgdop.analysis import FragmentUse
+from lfgdop.dop.bag import store
+from lfgdop.dop.bag.opening import exact_model, up_to_date
+from lfgdop.dop.bag.queries import (
+    Catalogue,
+    ListedCatalogue,
+    Query,
+    bare_tree,
+    depth_of,
+)
+from lfgdop.dop.scorers import Scorer
+from lfgdop.dop.settings import PRESETS, Settings
+from lfgdop.errors import InputError, LimitError
+from lfgdop.files import StrPath
+from lfgdop.lfg import Representation
+from lfgdop.limits import MAX_FOUND
+
+
+def build_bag(
+    corpus: Iterable[Representation],
+    path: StrPath,
+    settings: Settings = PRESETS["treebank"],
+    contractions: Mapping[str, Sequence[str]] | None = None,
+    scorer: Scorer | None = None,
+    force: bool = False,
+) -> Bag:
+    """Write the bag of a corpus, whole or not at all. Without ``force``, only a bag is overwritten.
+
+    Invalid representations are named on standard error and left out. A second sentence with the
+    id ``x`` becomes ``x~2``. ``contractions`` tell the tokenizer the words in tokens such as *du*.
+    A ``scorer`` from another bag of the same corpus saves training one.
+    """
+    from lfgdop.dop.bag import updating
+
+    if not force:
+        store.require_replaceable(path)
+    updating.build(path, corpus, settings, contractions or {}, scorer)
+    return Bag(path)
+
+
+class Bag:
+    """Holds no connection between calls, so it is safe in threads and sees updates.
+
+    A fragment may be given as a `Representation`, or as text in the ``.lfgbank`` notation.
+    """
+
+    def __init__(self, path: StrPath) -> None:
+        self.path = path
+        with store.reading(path) as database:
+            meta = store.read_meta(database)
+        self.settings, self.is_lexical = meta.settings, meta.model.is_lexical
+
+    def __repr__(self) -> str:
+        return f"Bag({str(self.path)!r})"
+
+    def stats(self) -> dict[str, Any]:
+        """Its sizes and settings. ``types`` is None unless the ``fragments`` table is complete."""
+        with store.reading(self.path) as database:
+            meta = store.read_meta(database)
+        return {
+            "sentences": meta.sentences,
+            "words": meta.words,
+            "tokens": meta.tokens,
+            "types": meta.listed_types if meta.listed_depth is None else None,
+            "listed_types": meta.listed_types,
+            "listed_depth": meta.listed_depth,
+            "settings": asdict(meta.settings),
+        }
+
+    def sentence(self, id: str) -> Representation:
+        with store.reading(self.path) as database:
+            found = list(store.read_sentences(database, "WHERE id = ?", id))
+        if not found:
+            raise InputError(f"no sentence has the id {id!r}", self.path)
+        return found[0]
+
+    def sentences(
+        self, containing: str | None = None, offset: int = 0, limit: int | None = None
+    ) -> Iterator[Representation]:
+        """The corpus in order, or its sentences that contain some text in any case."""
+        with store.reading(self.path) as database:
+            database.create_function("casefold", 1, str.casefold)
+            clause = "WHERE instr(casefold(text), casefold(?)) ORDER BY number LIMIT ? OFFSET ?"
+            bounds = -1 if limit is None else limit, offset
+            yield from store.read_sentences(database, clause, containing or "", *bounds)
+
+    def search(
+        self,
+        word: str | None = None,
+        category: str | None = None,
+        function: str | None = None,
+        depth: int | None = None,
+        min_count: int = 1,
+        limit: int | None = 20,
+    ) -> list[FragmentUse]:
+        """The commonest types with a word, a root category, a function and an exact depth.
+
+        A bag that `is_lexical` is searched to any depth, and any other to its ``listed_depth``.
+        """
+        if limit is not None and limit > MAX_FOUND:
+            raise LimitError(f"a search gives at most {MAX_FOUND:,} fragments")
+        query = Query(word, category, function, depth, min_count)
+        with self._catalogue() as catalogue:
+            uses = list(islice(catalogue.search(query), MAX_FOUND + 1 if limit is None else limit))
+        if len(uses) > MAX_FOUND:
+            raise LimitError(f"more than {MAX_FOUND:,} fragments match; give a limit")
+        return sorted(uses, key=lambda use: (-use.count, depth_of(bare_tree(use.fragment))))
+
+    def count(self, fragment: Representation | str) -> int:
+        """The number of tokens of exactly this fragment, however deep it is."""
+        return self.look_up(fragment).count
+
+    def look_up(self, fragment: Representation | str) -> FragmentUse:
+        """A fragment with its count, its probability and its source sentences."""
+        fragment = _read(fragment)
+        with self._catalogue() as catalogue:
+            return catalogue.look_up(fragment)
+
+    def variants(self, fragment: Representation | str) -> list[FragmentUse]:
+        """The types with this fragment's categories and words, whatever their f-structures."""
+        fragment = _read(fragment)
+        with self._catalogue() as catalogue:
+            return catalogue.variants(fragment)
+
+    def add(
+        self,
+        representations: Iterable[Representation],
+        if_known: str = "refuse",
+        contractions: Mapping[str, Sequence[str]] | None = None,
+    ) -> list[str]:
+        """Count more sentences, as a rebuild would, and return their ids.
+
+        For an id that the bag has, ``if_known`` is ``refuse``, ``replace`` or ``keep-both``.
+        A parser that is already open goes on with the old counts.
+        """
+        from lfgdop.dop.bag import updating
+
+        return updating.add(self.path, representations, if_known, contractions or {})
+
+    def remove(self, ids: str | Iterable[str]) -> None:
+        """Leave the bag as if it had been built without these sentences."""
+        from lfgdop.dop.bag import updating
+
+        updating.remove(self.path, [ids] if isinstance(ids, str) else ids)
+
+    def refresh(self) -> None:
+        """Count and compile everything again from the bag's own corpus."""
+        from lfgdop.dop.bag import updating
+
+        updating.recompile(self.path, self.path)
+
+    @contextmanager
+    def _catalogue(self) -> Iterator[Catalogue]:
+        with up_to_date(self.path) as (database, meta):
+            if not meta.model.is_lexical:
+                yield ListedCatalogue(database, exact_model(database, meta))
+                return
+            from lfgdop.dop.bag.catalogue import SubtreeCatalogue
+            from lfgdop.dop.chart.subtrees import Subtrees
+
+            subtrees = store.read_compiled(database, "subtrees", Subtrees)
+            totals = [total for (total,) in database.execute("SELECT total FROM symbols")]
+            yield SubtreeCatalogue(subtrees, meta.model, store.read_ids(database), totals)
+
+
+def _read(fragment: Representation | str) -> Representation:
+    from lfgdop.dop.chart.fragments import with_arguments
+    from lfgdop.formats.lfgbank import parse_fragment
+
+    return with_arguments(parse_fragment(fragment) if isinstance(fragment, str) else fragment)

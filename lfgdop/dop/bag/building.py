@@ -1,0 +1,153 @@
+"""Counting a corpus into a bag's tables, from the start or on top of what they hold."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+from sqlite3 import Connection
+
+from lfgdop.dop.bag import store, tables
+from lfgdop.dop.bag.listing import Listing
+from lfgdop.dop.bag.queries import bare_tree, depth_of
+from lfgdop.dop.bag.store import Meta
+from lfgdop.dop.chart.compiled import Compiled
+from lfgdop.dop.chart.estimator import count_tokens
+from lfgdop.dop.chart.subtrees import Subtrees, Tally
+from lfgdop.dop.credits import atomic_attributes, lacks_credits, with_credits
+from lfgdop.dop.scorers import Scorer
+from lfgdop.files import StrPath
+from lfgdop.lfg import Representation, governable_functions
+from lfgdop.progress import track
+from lfgdop.text.model import TextModel
+
+MOST_LISTED_TOKENS = 10_000
+"""Of the fragments that only the exact composer can hold, which are slow to write out."""
+
+
+def write_bag(
+    path: StrPath, corpus: Sequence[Representation], old: Meta, scorer: Scorer | None
+) -> None:
+    """Write a valid corpus as a bag with the settings of ``old``. With no scorer, train one."""
+    settings, words = old.settings, sum(len(each.words) for each in corpus)
+    atomic = (
+        name for each in corpus for unit in each.fstructure for name in atomic_attributes(unit)
+    )
+    governable = governable_functions(corpus)
+    is_taught = scorer is not None and old.taught_sentences > 0
+    meta = Meta(
+        settings,
+        old.contractions,
+        len(corpus),
+        words,
+        governable=sorted(governable),
+        credits_predicted=any(map(lacks_credits, corpus)),
+        discards=bool(settings.discard) and any(map(settings.discards, atomic)),
+        governs_later=is_taught
+        and governable > governable_functions(corpus[: old.taught_sentences]),
+        taught_sentences=old.taught_sentences if is_taught else len(corpus),
+        taught_words=old.taught_words if is_taught else words,
+    )
+    with store.writing(path) as database:
+        tables.create_tables(database)
+        tables.add_sentences(database, corpus)
+        if not meta.model.is_lexical:
+            meta = _list_exact(database, corpus, meta)
+        tally = Tally(Subtrees(), meta.model, frozenset(meta.governable))
+        examples = list(map(tally.add, track(with_credits(corpus), "Counting subtrees")))
+        meta = _write_counts(database, tally.result(), Subtrees(), meta)
+        del tally
+        text = TextModel.learn(corpus[: meta.taught_sentences], meta.contractions)
+        store.write_compiled(database, "taught text", text)
+        store.write_compiled(database, "text", text.extended(corpus[meta.taught_sentences :]))
+        if scorer is None:
+            from lfgdop.dop.scorers.training import train_network
+
+            scorer = train_network(examples)
+        store.write_compiled(database, "scorer", scorer)
+        store.write_meta(database, meta)
+
+
+def can_amend(meta: Meta, old: Sequence[Representation], new: Sequence[Representation]) -> bool:
+    """Whether putting new sentences for the last ones leaves the counts of the rest as they are."""
+    return (
+        meta.settings.is_lexical
+        and (meta.listed_depth or meta.settings.max_depth) == 1
+        and not (meta.credits_predicted or any(map(lacks_credits, new)))
+        and governable_functions(new) <= set(meta.governable)
+        and not (old and meta.governs_later)
+    )
+
+
+def amend_bag(
+    path: StrPath, meta: Meta, old: Sequence[Representation], new: Sequence[Representation]
+) -> None:
+    """Take away the last sentences, ``old``, and count ``new`` after the rest."""
+    settings, first = meta.model, meta.sentences - len(old)
+    with store.writing(path, from_copy=True) as database:
+        stored = subtrees = store.read_compiled(database, "subtrees", Subtrees)
+        text = store.read_compiled(database, "taught text" if old else "text", TextModel)
+        if old:
+            listing = Listing(subtrees.since(first), settings, 1)
+            tables.remove_fragments(database, listing.types([each.id for each in old]))
+            meta = replace(meta, tokens=meta.tokens - count_tokens(subtrees, settings, first))
+            subtrees = subtrees.before(first, _tally(subtrees, meta, old))
+            database.execute("DELETE FROM sentences WHERE number > ?", [first])
+            clause = "WHERE number > ? ORDER BY number"
+            text = text.extended(
+                list(store.read_sentences(database, clause, meta.taught_sentences))
+            )
+        tables.add_sentences(database, new)
+        store.write_compiled(database, "text", text.extended(new))
+        words = meta.words + sum(len(e.words) for e in new) - sum(len(e.words) for e in old)
+        meta = replace(meta, sentences=first + len(new), words=words)
+        counted = _tally(subtrees, meta, new).result()
+        store.write_meta(database, _write_counts(database, counted, subtrees, meta, stored))
+
+
+def _tally(subtrees: Subtrees, meta: Meta, corpus: Sequence[Representation]) -> Tally:
+    tally = Tally(subtrees, meta.model, frozenset(meta.governable))
+    for each in corpus:
+        tally.add(each)
+    return tally
+
+
+def _write_counts(
+    database: Connection,
+    subtrees: Subtrees,
+    old: Subtrees,
+    meta: Meta,
+    stored: Subtrees | None = None,
+) -> Meta:
+    """``old`` is the beginning of the subtrees that is counted already, in ``stored`` ones."""
+    settings, first = meta.model, len(old.starts)
+    compiled = Compiled.of(subtrees, settings, frozenset(meta.governable))
+    store.write_compiled(database, "subtrees", subtrees)
+    store.write_compiled(database, "chart", compiled)
+    if not settings.is_lexical:
+        return meta
+    tables.write_subtrees(database, subtrees, old, stored or old, compiled.totals.tolist())
+    if first < len(subtrees.starts):
+        listing = Listing(subtrees.since(first), settings, 1 if first else settings.max_depth)
+        tables.add_fragments(database, listing.types(store.read_ids(database)[first:]))
+        tokens = meta.tokens + count_tokens(subtrees, settings, first)
+        meta = replace(
+            meta, tokens=tokens, listed_depth=meta.listed_depth if first else listing.depth
+        )
+    return replace(meta, listed_types=tables.count_fragments(database))
+
+
+def _list_exact(database: Connection, corpus: Sequence[Representation], meta: Meta) -> Meta:
+    from lfgdop.dop.exact.model import ExactModel
+    from lfgdop.formats.lfgbank import format_fragment
+
+    model = ExactModel(corpus, meta.model)
+    store.write_compiled(database, "summary", model.summary())
+    depth, uses = model.fragments(MOST_LISTED_TOKENS)
+    rows = (
+        (format_fragment(use.fragment), tree.cat, depth_of(tree), use.count, use.sources)
+        for use in uses
+        for tree in [bare_tree(use.fragment)]
+    )
+    tables.add_fragments(database, rows)
+    types = tables.count_fragments(database)
+    return replace(meta, tokens=model.tokens, listed_types=types, listed_depth=depth)

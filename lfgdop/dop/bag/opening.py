@@ -1,0 +1,93 @@
+"""Opening what a bag has compiled, even if another version of lfgdop compiled it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import lru_cache
+from pathlib import Path
+from sqlite3 import Connection
+from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING
+
+from lfgdop.dop.bag import store
+from lfgdop.dop.bag.store import Meta
+from lfgdop.errors import LimitError
+from lfgdop.files import StrPath
+from lfgdop.lfg import Representation
+from lfgdop.progress import notice
+from lfgdop.runtime import no_collection
+
+if TYPE_CHECKING:
+    from lfgdop.dop.chart.model import Model
+    from lfgdop.dop.exact.model import ExactModel
+    from lfgdop.dop.scorers import Scorer
+
+
+@contextmanager
+def up_to_date(path: StrPath) -> Iterator[tuple[Connection, Meta]]:
+    """The bag, or a recompiled copy of it. Reading never changes the file itself."""
+    with store.reading(path) as database:
+        meta = store.read_meta(database)
+        if meta.cache_version == store.CACHE_VERSION:
+            yield database, meta
+            return
+    folder = _recompiled(Path(path).resolve(), Path(path).stat().st_mtime_ns)
+    with store.reading(Path(folder.name, "bag")) as database:
+        yield database, store.read_meta(database)
+
+
+@lru_cache(maxsize=4)
+def _recompiled(path: Path, modified: int) -> TemporaryDirectory[str]:
+    from lfgdop.dop.bag.updating import recompile
+
+    notice(f"{path}: recompiling for this version of lfgdop; `lfgdop bag refresh` does it for good")
+    folder = TemporaryDirectory()
+    recompile(path, Path(folder.name, "bag"))
+    return folder
+
+
+def open_models(
+    path: StrPath,
+) -> tuple[Model, ExactModel | None, Callable[[], list[Representation]]]:
+    """The chart's model, the exact composer if the settings need it, and a way to the corpus."""
+    from lfgdop.dop.chart.compiled import Compiled
+    from lfgdop.dop.chart.model import Model
+    from lfgdop.dop.chart.subtrees import Subtrees
+    from lfgdop.text.model import TextModel
+
+    with up_to_date(path) as (database, meta), no_collection():
+        compiled = store.read_compiled(database, "chart", Compiled)
+        scorer, text = read_scorer(database), store.read_compiled(database, "text", TextModel)
+        composer = None if meta.model.is_lexical else exact_model(database, meta)
+    path = Path(path).resolve()
+
+    @contextmanager
+    def unchanged() -> Iterator[Connection]:
+        with up_to_date(path) as (later, now), no_collection():
+            if now != meta:
+                raise LimitError(f"{path} has changed since it was opened; open it again")
+            yield later
+
+    def corpus() -> list[Representation]:
+        with unchanged() as later:
+            return list(store.read_sentences(later))
+
+    def subtrees() -> tuple[Subtrees, list[str]]:
+        with unchanged() as later:
+            return store.read_compiled(later, "subtrees", Subtrees), store.read_ids(later)
+
+    return Model(compiled, scorer, text, meta.model, meta.governable, subtrees), composer, corpus
+
+
+def read_scorer(database: Connection) -> Scorer:
+    from lfgdop.dop.scorers.network import Network
+
+    return store.read_compiled(database, "scorer", Network)
+
+
+def exact_model(database: Connection, meta: Meta) -> ExactModel:
+    from lfgdop.dop.exact.estimators import Summary
+    from lfgdop.dop.exact.model import ExactModel
+
+    return ExactModel((), meta.model, store.read_compiled(database, "summary", Summary))

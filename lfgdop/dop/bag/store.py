@@ -1,0 +1,184 @@
+"""The SQLite file of a bag: opening it, replacing it whole, and keeping compiled arrays in it."""
+
+from __future__ import annotations
+
+import dataclasses
+import io
+import json
+import shutil
+import sqlite3
+import zlib
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+from sqlite3 import Connection
+from typing import Any, TypeVar, get_args, get_origin, get_type_hints
+
+from lfgdop.dop.settings import Settings
+from lfgdop.errors import InputError, LfgDopError
+from lfgdop.files import StrPath, is_read_only, replacing
+from lfgdop.formats.jsonl import from_record
+from lfgdop.lfg import Representation
+
+FORMAT_VERSION = 1
+"""Of the ``meta`` and ``sentences`` tables, from which all else can be made again."""
+CACHE_VERSION = 4
+"""Of all else. Raise it whenever what is compiled or counted changes."""
+APPLICATION_ID = b"LFGD"
+T = TypeVar("T")
+
+
+@dataclasses.dataclass(frozen=True)
+class Meta:
+    """The ``meta`` table. ``listed_depth`` is None where the ``fragments`` table is complete."""
+
+    settings: Settings
+    contractions: dict[str, Any]
+    sentences: int = 0
+    words: int = 0
+    tokens: int = 0
+    listed_types: int = 0
+    listed_depth: int | None = None
+    governable: list[str] = dataclasses.field(default_factory=list)
+    credits_predicted: bool = False
+    discards: bool = False
+    """Whether the corpus has any atom that the settings would discard."""
+    governs_later: bool = False
+    """Whether some function is governed only in sentences that the scorer has not seen."""
+    taught_sentences: int = 0
+    taught_words: int = 0
+    """The scorer was trained on the first so many."""
+    cache_version: int = CACHE_VERSION
+
+    @property
+    def model(self) -> Settings:
+        """The settings, without a Discard that changes no fragment."""
+        return self.settings if self.discards else dataclasses.replace(self.settings, discard=())
+
+
+def format_version(path: StrPath) -> int | None:
+    """None for a file that is no bag. The header alone is read, so a damaged bag is one too."""
+    with Path(path).open("rb") as file:
+        header = file.read(100)
+    is_bag = header.startswith(b"SQLite format 3\0") and header[68:72] == APPLICATION_ID
+    return int.from_bytes(header[60:64]) if is_bag else None
+
+
+def require_replaceable(path: StrPath) -> None:
+    if Path(path).exists() and not (
+        Path(path).is_file() and (not Path(path).stat().st_size or format_version(path))
+    ):
+        raise InputError("not a bag, so it is not overwritten; remove it first", path)
+
+
+@contextmanager
+def reading(path: StrPath) -> Iterator[Connection]:
+    """A bag's database, read-only. Anything else at the path gets an error that says what it is."""
+    version = format_version(path)
+    if version is None:
+        raise InputError("not a bag; `lfgdop build` makes one", path)
+    if version > FORMAT_VERSION:
+        raise InputError(f"a bag of format {version}, which needs a newer lfgdop", path)
+    try:
+        address = f"{Path(path).resolve().as_uri()}?mode=ro"
+        with closing(sqlite3.connect(address, uri=True)) as database:
+            yield database
+    except (sqlite3.DatabaseError, UnicodeDecodeError) as error:
+        raise InputError(f"a damaged bag: {error}", path) from None
+
+
+@contextmanager
+def writing(path: StrPath, from_copy: bool = False) -> Iterator[Connection]:
+    """A new database, or a copy of the old, that replaces ``path`` only if the block finishes."""
+    if Path(path).exists() and is_read_only(path):
+        raise InputError("the bag is read-only", path)
+    try:
+        with replacing(path) as scratch:
+            if from_copy:
+                shutil.copyfile(path, scratch)
+            with closing(sqlite3.connect(scratch)) as database:
+                # The rename is the commit, so the scratch file needs no journal.
+                database.executescript(
+                    "PRAGMA page_size = 16384; PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF;"
+                    "PRAGMA secure_delete = ON;"
+                    f"PRAGMA application_id = {int.from_bytes(APPLICATION_ID)};"
+                    f"PRAGMA user_version = {FORMAT_VERSION}"
+                )
+                yield database
+                database.commit()
+    except (sqlite3.DatabaseError, OSError) as error:
+        cause = getattr(error, "strerror", None) or error
+        raise InputError(f"cannot write the bag, so nothing was changed: {cause}", path) from None
+
+
+@contextmanager
+def _decoding(what: str) -> Iterator[None]:
+    try:
+        yield
+    except (ValueError, TypeError, LookupError, AttributeError, LfgDopError):
+        raise sqlite3.DatabaseError(f"{what} cannot be read") from None
+
+
+def read_meta(database: Connection) -> Meta:
+    with _decoding("the meta table"):
+        stored = {key: json.loads(text) for key, text in database.execute("SELECT * FROM meta")}
+        known = {name: stored[name] for name in stored.keys() & Meta.__annotations__}
+        known["settings"] = Settings.of(**stored["settings"])
+        return Meta(**known)
+
+
+def write_meta(database: Connection, meta: Meta) -> None:
+    rows = [(key, json.dumps(value)) for key, value in dataclasses.asdict(meta).items()]
+    database.executemany("REPLACE INTO meta VALUES (?, ?)", rows)
+
+
+def read_sentences(
+    database: Connection, clause: str = "ORDER BY number", *values: object
+) -> Iterator[Representation]:
+    for id, record in database.execute(f"SELECT id, record FROM sentences {clause}", values):
+        with _decoding(f"sentence {id}"):
+            representation = from_record(json.loads(record))
+        yield representation
+
+
+def read_ids(database: Connection) -> list[str]:
+    return [id for (id,) in database.execute("SELECT id FROM sentences ORDER BY number")]
+
+
+def write_compiled(database: Connection, name: str, value: Any) -> None:
+    """Store a tree of records field by field: arrays as .npy, anything else as JSON."""
+    import numpy as np
+
+    if _is_record(type(value)):
+        for field in get_type_hints(type(value)):
+            write_compiled(database, f"{name}.{field}", getattr(value, field))
+        return
+    if isinstance(value, np.ndarray):
+        buffer = io.BytesIO()
+        np.save(buffer, value, allow_pickle=False)
+        data = buffer.getvalue()
+    else:
+        data = json.dumps(value).encode()
+    database.execute("REPLACE INTO compiled VALUES (?, ?, ?)", [name, zlib.crc32(data), data])
+
+
+def read_compiled(database: Connection, name: str, kind: type[T]) -> T:
+    import numpy as np
+
+    if _is_record(kind):
+        fields = get_type_hints(kind).items()
+        return kind(*(read_compiled(database, f"{name}.{field}", hint) for field, hint in fields))
+    row = database.execute("SELECT checksum, data FROM compiled WHERE name = ?", [name]).fetchone()
+    # The kernels check no bounds, so a damaged array must never reach them.
+    if not row or type(row[1]) is not bytes or zlib.crc32(row[1]) != row[0]:
+        raise sqlite3.DatabaseError(f"{name} is missing or changed; try `lfgdop bag refresh`")
+    if kind is np.ndarray:
+        return np.load(io.BytesIO(row[1]), allow_pickle=False)
+    value: Any = json.loads(row[1])
+    if get_origin(kind) is list and _is_record(item := get_args(kind)[0]):
+        value = [item(*fields) for fields in value]
+    return value
+
+
+def _is_record(kind: Any) -> bool:
+    return dataclasses.is_dataclass(kind) or hasattr(kind, "_fields")

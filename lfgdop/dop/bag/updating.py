@@ -1,0 +1,164 @@
+"""Which sentences a bag takes in and lets go. Each change is whole, and has the bag to itself."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from itertools import count
+from typing import TYPE_CHECKING
+
+from lfgdop.dop.bag import store
+from lfgdop.dop.bag.building import amend_bag, can_amend, write_bag
+from lfgdop.dop.bag.opening import read_scorer
+from lfgdop.dop.bag.store import Meta
+from lfgdop.dop.ignoring import without
+from lfgdop.dop.settings import Settings
+from lfgdop.errors import InputError, UsageError
+from lfgdop.files import StrPath
+from lfgdop.lfg import Representation, governable_functions, violations
+from lfgdop.locks import sole_writer
+from lfgdop.progress import notice
+from lfgdop.runtime import no_collection
+
+if TYPE_CHECKING:
+    from lfgdop.dop.scorers import Scorer
+
+Contractions = Mapping[str, Sequence[str]]
+IF_KNOWN = ("refuse", "replace", "keep-both")
+QUICKLY_TAUGHT, GROWTH = 5000, 1.1
+"""A change trains the scorer again if the corpus has at most so many words, or is so many times
+what the scorer was trained on. Otherwise that would take most of the time."""
+
+
+def build(
+    path: StrPath,
+    corpus: Iterable[Representation],
+    settings: Settings,
+    contractions: Contractions,
+    scorer: Scorer | None,
+) -> None:
+    with no_collection():
+        kept = _named(_usable(corpus, settings, ()), ())
+        with sole_writer(path):
+            write_bag(path, kept, Meta(settings, dict(contractions)), scorer)
+
+
+def add(
+    path: StrPath, corpus: Iterable[Representation], if_known: str, contractions: Contractions
+) -> list[str]:
+    if if_known not in IF_KNOWN:
+        raise UsageError(f"unknown rule {if_known!r}; choose from {', '.join(IF_KNOWN)}")
+    with sole_writer(path), no_collection():
+        with store.reading(path) as database:
+            meta, ids = store.read_meta(database), store.read_ids(database)
+        new, present = _usable(corpus, meta.settings, meta.governable), set(ids)
+        known = dict.fromkeys(each.id for each in new if each.id in present)
+        if known and if_known == "refuse":
+            advice = "say --if-known replace or --if-known keep-both"
+            raise InputError(f"the bag already has {_some(known)}; {advice}", path)
+        new = _named(new, present - set(known if if_known == "replace" else ()))
+        meta = replace(meta, contractions=dict(contractions) | meta.contractions)
+        _change(path, meta, ids, {each.id: each for each in new})
+    return [each.id for each in new]
+
+
+def remove(path: StrPath, ids: Iterable[str]) -> None:
+    unwanted = dict.fromkeys(ids)
+    with sole_writer(path), no_collection():
+        with store.reading(path) as database:
+            meta, present = store.read_meta(database), store.read_ids(database)
+        if unknown := unwanted.keys() - present:
+            raise InputError(f"the bag does not have {_some(sorted(unknown))}", path)
+        if len(unwanted) == len(present):
+            raise InputError("a bag must keep at least one sentence", path)
+        _change(path, meta, present, unwanted)
+
+
+def _change(
+    path: StrPath, meta: Meta, ids: Sequence[str], changes: Mapping[str, Representation | None]
+) -> None:
+    """Replace, remove or add sentences by id. What comes before the first of them can stay.
+
+    The scorer is kept only if it has not seen any that go, so nothing of them stays behind.
+    """
+    first = next((number for number, id in enumerate(ids) if id in changes), len(ids))
+    with store.reading(path) as database:
+        old = list(store.read_sentences(database, "WHERE number > ? ORDER BY number", first))
+        new = list(filter(None, {**{each.id: each for each in old}, **changes}.values()))
+        words = meta.words + sum(len(each.words) for each in new) - sum(len(e.words) for e in old)
+        keeps_scorer = (
+            meta.cache_version == store.CACHE_VERSION
+            and first >= meta.taught_sentences
+            and QUICKLY_TAUGHT < words <= GROWTH * meta.taught_words
+        )
+        amends = keeps_scorer and can_amend(meta, old, new)
+        scorer = read_scorer(database) if keeps_scorer and not amends else None
+        before = [] if amends else list(store.read_sentences(database, "WHERE number <= ?", first))
+    if amends:
+        amend_bag(path, meta, old, new)
+    else:
+        _require_valid(before + new, frozenset(meta.governable), path)
+        write_bag(path, before + new, meta, scorer)
+
+
+def recompile(source: StrPath, target: StrPath) -> None:
+    """Make a bag afresh from the corpus and the settings that ``source`` holds."""
+    with sole_writer(target), no_collection():
+        with store.reading(source) as database:
+            meta, corpus = store.read_meta(database), list(store.read_sentences(database))
+        write_bag(target, corpus, meta, None)
+
+
+def _usable(
+    corpus: Iterable[Representation], settings: Settings, governable: Iterable[str]
+) -> list[Representation]:
+    """The valid representations with a c-structure. The others are named on standard error."""
+    stripped = [without(each, settings.ignore_features) for each in corpus]
+    functions, kept = governable_functions(stripped) | set(governable), []
+    for each in stripped:
+        if fault := _fault(each, functions):
+            notice(f"left out {each.id}: {fault}")
+        else:
+            kept.append(each)
+    if not kept:
+        raise InputError("the corpus has no valid representation to build from")
+    return kept
+
+
+def _fault(representation: Representation, governable: frozenset[str]) -> object:
+    if representation.cstructure is None:
+        return "no c-structure"
+    return representation.frontier_fault or next(violations(representation, governable), None)
+
+
+def _require_valid(corpus: Sequence[Representation], before: frozenset[str], path: StrPath) -> None:
+    """A new sentence can make a function governable, and so an old one incoherent."""
+    governable = governable_functions(corpus)
+    for each in corpus if governable - before else ():
+        if (fault := _fault(each, governable)) and not _fault(each, before):
+            raise InputError(f"the new sentences would make {each.id} invalid: {fault}", path)
+
+
+def _named(corpus: list[Representation], taken: Collection[str]) -> list[Representation]:
+    """The corpus with an id of its own for each sentence: a second ``x`` becomes ``x~2``."""
+    given, used = {each.id for each in corpus}, set(taken)
+    numbers: dict[str, Iterator[int]] = {}
+    named, repeated = [], []
+    for each in corpus:
+        if not each.id or each.id in used:
+            stem = f"{each.id}~" if each.id else "sentence-"
+            names = (f"{stem}{n}" for n in numbers.setdefault(stem, count(2 if each.id else 1)))
+            name = next(name for name in names if name not in used and name not in given)
+            if each.id:
+                repeated.append(name)
+            each = replace(each, id=name)
+        used.add(each.id)
+        named.append(each)
+    if repeated:
+        notice(f"ids that repeat were numbered: {_some(repeated)}")
+    return named
+
+
+def _some(ids: Collection[str]) -> str:
+    shown = ", ".join(map(repr, list(ids)[:3]))
+    return shown if len(ids) <= 3 else f"{shown} and {len(ids) - 3:,} more"

@@ -1,0 +1,116 @@
+"""From an annotated tree to its representation, with the real unifier."""
+
+from collections.abc import Sequence
+
+from lfgdop.dop.chart.descriptions import (
+    HEAD,
+    STEM,
+    WORD,
+    Address,
+    AnnotatedNode,
+    Description,
+    Start,
+)
+from lfgdop.dop.chart.gaps import fill_gaps
+from lfgdop.lfg import (
+    Clash,
+    Credit,
+    Node,
+    Representation,
+    SemanticForm,
+    Unifier,
+    canonical,
+)
+from lfgdop.lfg.distribution import distribute
+
+
+class Dangling(Exception):
+    """A description speaks of a node or a gap that this tree does not have."""
+
+
+def assemble(
+    tree: Sequence[AnnotatedNode],
+    words: Sequence[str],
+    lenient: bool,
+    whole: bool = True,
+) -> tuple[Representation, list[Clash]]:
+    """Solve all descriptions. Raises `Clash` or `Dangling`; returns the clashes let pass.
+
+    A tree that is not ``whole`` is a fragment's, whose fillers may have their gaps outside it.
+    """
+    unifier = Unifier(lenient)
+    units: list[int] = []
+    for node in tree:
+        units.append(units[node.mother] if node.annotation == HEAD else unifier.new())
+    preterminals = [place for place, node in enumerate(tree) if node.entry]
+    credits = []
+
+    def locate(place: int, address: Address) -> int:
+        if address.start == Start.MOTHER:
+            place = tree[place].mother
+        elif address.start != Start.SELF:
+            node = tree[place]
+            word = address.offset + (
+                node.start if address.start == Start.FIRST_WORD else node.end - 1
+            )
+            place = preterminals[word] if 0 <= word < len(words) else -1
+        for _ in range(address.up):
+            while place >= 0 and tree[place].annotation == HEAD:
+                place = tree[place].mother
+            place = tree[place].mother if place >= 0 else -1
+        if place < 0:
+            raise Dangling
+        return units[place]
+
+    def apply(description: Description, place: int) -> None:
+        node = tree[place]
+        variables = _Variables(unifier)
+        for address, variable in description.metavariables:
+            unit = locate(place, address)
+            if variables.setdefault(variable, unit) != unit:
+                unifier.unify(variables[variable], unit)
+        for holder, attribute, value in description.equations:
+            if type(value) is int:
+                value = variables[value]
+            elif type(value) is SemanticForm:
+                word = node.start + (value.word or 0)
+                if not 0 <= word < len(words):
+                    raise Dangling
+                lemma = node.lemma if value.lemma == STEM else value.lemma
+                value = SemanticForm(lemma, word, value.args, value.nonthematic)
+            elif type(value) is tuple:
+                value = tuple([variables[m] if type(m) is int else m for m in value])
+            else:
+                value = words[node.start].lower() if value == WORD else value
+                credits.append((node.start, variables[holder], attribute))
+            unifier.put(variables[holder], attribute, value)
+
+    for place, node in enumerate(tree):
+        if node.annotation != HEAD:
+            apply(node.annotation, place)
+        for part in node.entry:
+            apply(part, place)
+    distribute(unifier)
+    if not fill_gaps(unifier, units) and whole:
+        raise Dangling
+    fstructure, numbers = unifier.freeze()
+    daughters: list[list[Node]] = [[] for _ in range(len(tree) + 1)]
+    for place in range(len(tree) - 1, -1, -1):
+        node = tree[place]
+        word = words[node.start] if node.entry else None
+        children = tuple(daughters[place][::-1])
+        daughters[node.mother].append(Node(node.cat, numbers[units[place]], children, word))
+    credited = tuple([Credit(word, numbers[unit], name) for word, unit, name in credits])
+    built = Representation(tuple(words), daughters[-1][0], fstructure, credits=credited)
+    return canonical(built), unifier.passed
+
+
+class _Variables(dict[int, int]):
+    """The unit of each variable, made on first mention."""
+
+    def __init__(self, unifier: Unifier) -> None:
+        self.unifier = unifier
+
+    def __missing__(self, variable: int) -> int:
+        unit = self[variable] = self.unifier.new()
+        return unit

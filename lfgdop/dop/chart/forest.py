@@ -1,0 +1,228 @@
+"""Packed forests: their sums, their pruning, and their best trees.
+
+A forest is an array of edges. Each builds an *item* from a head and a sister, which are earlier
+items or -1. Edges come in order of their item, and the last item is the root. Scores are logs.
+"""
+
+from __future__ import annotations
+
+from heapq import heapify, heappop, heappush
+from typing import NamedTuple
+
+import numpy as np
+
+from lfgdop.dop.kernel import Array, kernel
+
+EDGE = np.dtype(
+    [
+        *((name, np.int32) for name in ("item", "head", "sister")),
+        # The item's symbol, span and head word.
+        *((name, np.int32) for name in ("symbol", "start", "end", "word")),
+        # The rule of the reduction, or -1 for a step that the corpus lacks.
+        ("rule", np.int32),
+        # A word's entry, and the clashes that the step lets pass.
+        *((name, np.int32) for name in ("entry", "clashes")),
+        # The step as a fragment of depth 1, the factors of back-off, and the scorer's.
+        *((name, np.float64) for name in ("step", "backoff", "scorer")),
+        # Summed over a tree, these tell apart predicate-argument structures and representations.
+        *((name, np.int64) for name in ("structure", "identity")),
+    ],
+    align=True,
+)
+
+
+class Beam(NamedTuple):
+    """What is kept: at most ``size`` things, within ``margin`` of the best one's score."""
+
+    margin: float
+    size: int
+
+    def floor(self, scores: Array) -> float:
+        """The least score that is kept."""
+        last = np.partition(scores, -self.size)[-self.size] if len(scores) > self.size else -np.inf
+        return max(last, scores.max() - self.margin, -1e300) - 1e-9
+
+
+EVERYTHING = Beam(np.inf, 1 << 40)
+
+
+class Trees(NamedTuple):
+    edges: Array
+    """Each tree's edges in preorder, heads before sisters, end to end."""
+    starts: Array
+    """[trees + 1]"""
+
+    def tree(self, number: int) -> Array:
+        return self.edges[self.starts[number] : self.starts[number + 1]]
+
+    def sums(self, by_edge: Array) -> Array:
+        return np.add.reduceat(by_edge[self.edges], self.starts[:-1])
+
+    def joined(self, other: Trees) -> Trees:
+        starts = np.append(self.starts, other.starts[1:] + len(self.edges))
+        return Trees(np.append(self.edges, other.edges), starts)
+
+
+@kernel
+def mixed(first: int, second: int) -> int:
+    """A hash of two numbers."""
+    value = (first * -7046029254386353131 + second + 1) * -4658895280553007687
+    return (value ^ (value >> 31)) * -7723592293110705685 >> 1
+
+
+@kernel
+def pack(
+    offers: Array, keys: Array, merits: Array, floor: float, size: int, out: Array, item: int
+) -> tuple[Array, int]:
+    """Make an item of the offered edges with each key, for the ``size`` keys of most merit.
+
+    Items are numbered from ``item``, and their edges go to ``out``. Returns each one's best offer,
+    and the number of edges.
+    """
+    mask = 1
+    while mask < 2 * len(offers):
+        mask = 2 * mask + 1
+    slots = np.full(mask + 1, -1)
+    groups, leaders = np.full(len(offers), -1), np.empty(len(offers), np.int64)
+    ends, made = np.zeros(len(offers) + 1, np.int64), 0
+    for offer in np.argsort(-merits):
+        if merits[offer] < floor or merits[offer] == -np.inf:
+            break
+        slot = keys[offer] & mask
+        while slots[slot] >= 0 and keys[leaders[slots[slot]]] != keys[offer]:
+            slot = (slot + 1) & mask
+        if slots[slot] < 0 and made < size:
+            slots[slot], leaders[made] = made, offer
+            made += 1
+        if slots[slot] >= 0:
+            groups[offer] = slots[slot]
+            ends[slots[slot] + 1] += 1
+    for group in range(made):
+        ends[group + 1] += ends[group]
+    for offer, group in enumerate(groups):
+        if group >= 0:
+            out[ends[group]] = offers[offer]
+            out[ends[group]].item = item + group
+            ends[group] += 1
+    return leaders[:made], ends[made]
+
+
+@kernel
+def inside(forest: Array, scores: Array, viterbi: bool) -> Array:
+    """[items + 1]: each item's best tree, or the sum over its trees. The last is for -1."""
+    sums = np.full(forest[-1].item + 2, -np.inf)
+    sums[-1] = 0.0
+    for number, edge in enumerate(forest):
+        score = scores[number] + sums[edge.head] + sums[edge.sister]
+        old = sums[edge.item]
+        sums[edge.item] = max(old, score) if viterbi or old == -np.inf else np.logaddexp(old, score)
+    return sums
+
+
+def pruned(forest: Array, scores: Array, beam: Beam) -> Array:
+    """The edges that are in the best trees. None are left if there is no tree."""
+    best = inside(forest, scores, True)
+    marginals = _max_marginals(forest, scores, best)
+    return _reachable(forest, marginals, beam.floor(marginals))
+
+
+@kernel
+def _max_marginals(forest: Array, scores: Array, best: Array) -> Array:
+    """[edges]: the score of the best tree through each edge."""
+    outside, marginals = np.full(len(best), -np.inf), np.empty(len(forest))
+    outside[-2] = 0.0
+    for number in range(len(forest) - 1, -1, -1):
+        edge = forest[number]
+        above = outside[edge.item] + scores[number]
+        marginals[number] = above + best[edge.head] + best[edge.sister]
+        outside[edge.head] = max(outside[edge.head], above + best[edge.sister])
+        outside[edge.sister] = max(outside[edge.sister], above + best[edge.head])
+    return marginals
+
+
+@kernel
+def _reachable(forest: Array, marginals: Array, floor: float) -> Array:
+    # An item that is used keeps its best edge, whatever rounding did to that edge's score.
+    items = forest[-1].item + 1
+    top, used = np.full(items, -np.inf), np.zeros(items + 1, np.bool_)
+    for number, edge in enumerate(forest):
+        top[edge.item] = max(top[edge.item], marginals[number])
+    used[items - 1] = top[-1] > -np.inf
+    kept = np.zeros(len(forest), np.bool_)
+    for number in range(len(forest) - 1, -1, -1):
+        edge = forest[number]
+        if used[edge.item] and marginals[number] >= min(floor, top[edge.item]):
+            kept[number] = used[edge.head] = used[edge.sister] = True
+    out, numbers = forest[kept], np.cumsum(used) - 1
+    numbers[-1] = -1
+    for edge in out:
+        edge.item, edge.head, edge.sister = (
+            numbers[edge.item],
+            numbers[edge.head],
+            numbers[edge.sister],
+        )
+    return out
+
+
+@kernel
+def best_trees(forest: Array, scores: Array, keys: Array, k: int) -> Trees:
+    """The k best trees whose sums of ``keys`` differ (Huang and Chiang 2005, algorithm 2)."""
+    items = forest[-1].item + 1
+    # Each item's trees are a run of these: score, key, edge, head's tree and sister's tree.
+    found = [(0.0, 0, -1, 0, 0)]
+    first, last = np.zeros(items + 1, np.int64), np.ones(items + 1, np.int64)
+    heap, seen, number = [(0.0, 0, 0, 0)], {0}, 0
+    for item in range(items):
+        heap.clear()
+        seen.clear()
+        while number < len(forest) and forest[number].item == item:
+            a, b = first[forest[number].head], first[forest[number].sister]
+            heap.append((-(scores[number] + found[a][0] + found[b][0]), number, a, b))
+            number += 1
+        heapify(heap)
+        first[item] = len(found)
+        while heap and len(found) - first[item] < k:
+            cost, at, a, b = heappop(heap)
+            edge, key = forest[at], keys[at] + found[a][1] + found[b][1]
+            if key not in seen:
+                seen.add(key)
+                found.append((-cost, key, at, a, b))
+            if b + 1 < last[edge.sister]:
+                heappush(heap, (-(scores[at] + found[a][0] + found[b + 1][0]), at, a, b + 1))
+            if a + 1 < last[edge.head] and b == first[edge.sister]:
+                heappush(heap, (-(scores[at] + found[a + 1][0] + found[b][0]), at, a + 1, b))
+        last[item] = len(found)
+    edges, starts = [0][:0], [0]
+    for root in range(first[items - 1], last[items - 1]):
+        stack = [root]
+        while stack:
+            _, _, at, a, b = found[stack.pop()]
+            if at >= 0:
+                edges.append(at)
+                stack.append(b)
+                stack.append(a)
+        starts.append(len(edges))
+    return Trees(np.array(edges), np.array(starts))
+
+
+def shares(forest: Array, scores: Array, sums: Array, keys: Array, trees: Trees) -> Array:
+    """[trees]: the log share of the forest's trees that have no key but 0 and this tree's."""
+    chances = np.exp(scores + sums[forest["head"]] + sums[forest["sister"]] - sums[forest["item"]])
+    numbers = np.unique(keys, return_inverse=True)[1]
+    return np.log(_masked_sums(forest, chances, np.where(keys, numbers, -1), trees).clip(1e-300))
+
+
+@kernel
+def _masked_sums(forest: Array, chances: Array, keys: Array, trees: Trees) -> Array:
+    totals = np.empty(len(trees.starts) - 1)
+    allowed, sums = np.empty(len(forest) + 1), np.empty(forest[-1].item + 2)
+    for tree in range(len(totals)):
+        allowed[:] = sums[:] = 0.0
+        allowed[-1] = sums[-1] = 1.0
+        for number in trees.edges[trees.starts[tree] : trees.starts[tree + 1]]:
+            allowed[keys[number]] = 1.0
+        for number, edge in enumerate(forest):
+            if allowed[keys[number]]:
+                sums[edge.item] += chances[number] * sums[edge.head] * sums[edge.sister]
+        totals[tree] = sums[-2]
+    return totals

@@ -1,0 +1,336 @@
+"""From a sentence's forest to its readings and their weights.
+
+The forest's scores treat each step as a fragment of its own, so they sum exactly over any set of
+trees. A fixed number of *candidates*, the best trees of the best predicate-argument structures
+and representations, are then weighed by all their derivations. Every other tree gains as much as
+the candidates with its structure do, or else as all of them do. None of this depends on how many
+analyses are asked for.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import chain, islice
+from typing import NamedTuple
+
+import numpy as np
+from numpy import logaddexp
+
+from lfgdop.constraints import Constraints, Function
+from lfgdop.dop.chart.assembly import Dangling
+from lfgdop.dop.chart.forest import Trees, best_trees, inside, shares
+from lfgdop.dop.chart.fragments import Shape, fragment_of
+from lfgdop.dop.chart.model import Model
+from lfgdop.dop.chart.search import DOUBT, Beams, Found, Search, too_many_for_exact
+from lfgdop.dop.chart.signatures import CLASH
+from lfgdop.dop.chart.steering import Steering
+from lfgdop.dop.chart.subtrees import NONE, Array
+from lfgdop.dop.chart.trees import Leaves, Tree, TreeDerivations, Weighed
+from lfgdop.dop.explain import Obstacle
+from lfgdop.dop.readings import Reading, Readings
+from lfgdop.dop.scorers import Scores
+from lfgdop.lfg import Clash, Representation, identity, violations
+from lfgdop.limits import MAX_READINGS
+
+MOST_LISTED = 2000
+"""The analyses of a pruned forest that are given when all are asked for."""
+
+
+class Request(NamedTuple):
+    """``n`` is how many readings will be taken, or None for all."""
+
+    n: int | None
+    by_structure: bool = False
+    exact: bool = False
+    constraints: Constraints = Constraints()
+
+
+def parse(model: Model, words: tuple[str, ...], scores: Scores, request: Request) -> Readings:
+    for steering in _steerings(model, words, scores, request):
+        search = Search(model, words, scores, steering)
+        for found in search.attempts(request.exact):
+            if readings := _Forest(search, found, request).readings():
+                return readings
+    # Let the likeliest trees through whatever their faults, so that the unifier can name them.
+    search, obstacles = Search(model, words, scores), []
+    if not request.constraints and (faulty := search.run(Beams.of(len(words), 1), DOUBT, DOUBT)):
+        forest = _Forest(search, faulty, Request(1))
+        forest.readings()
+        obstacles = forest.obstacles
+    return Readings((), 0.0, request.exact, obstacles=obstacles)
+
+
+def last_resort(
+    model: Model, words: tuple[str, ...], scores: Scores, request: Request
+) -> Readings | None:
+    search = Search(model, words, scores, Steering(request.constraints))
+    return next(
+        filter(None, (_Forest(search, f, request).readings() for f in search.last_resort())), None
+    )
+
+
+def borrowed(
+    model: Model, words: tuple[str, ...], scores: Scores, at: int, cat: str
+) -> Iterator[tuple[Representation, float, str]]:
+    """The fragments of depth 1 that back-off gives a word, for the exact composer.
+
+    Each comes with its probability given the category, and what it adds to ``relaxed``.
+    """
+    if not model.lexicon.smoothed or cat not in model.categories:
+        return
+    category, vocabulary = model.categories.index(cat), model.compiled.vocabulary
+    beam, symbol = Beams.of(len(words), 1).entries, int(vocabulary.symbols[category])
+    sites, power = [(0, at, category)], model.weights.fragments
+    entries = model.lexicon.entries(words, sites, model.part_scores(scores), power, beam)
+    share = model.lexicon.counts(words[at], not at)[category] / vocabulary.nodes[category]
+    leaves = Leaves(model, words, entries)
+    for entry in np.flatnonzero(entries["lexeme"] == NONE).tolist():
+        shape = Shape(model.compiled.symbols[symbol], word=leaves.word(at, symbol, entry))
+        yield (
+            fragment_of(shape),
+            float(share * np.exp(entries["score"][entry])),
+            leaves.borrowing(at),
+        )
+
+
+def _steerings(
+    model: Model, words: tuple[str, ...], scores: Scores, request: Request
+) -> Iterator[Steering]:
+    """A required function takes the arc that it has in a likely reading, or else its own."""
+    functions = [each for each in request.constraints.required if type(each) is Function]
+    if functions and not request.exact:
+        plain = list(islice(parse(model, words, scores, Request(30, True)).readings, 30))
+        attachments = {each.dependent: each.head for each in functions}
+        for each in functions:
+            if reading := next((r for r in plain if each.holds(r.representation)), None):
+                assert isinstance(reading.derivations, TreeDerivations)
+                heads = _heads(reading.derivations.trees[0])
+                if heads[each.dependent] != each.head:
+                    attachments[each.dependent] = heads[each.dependent]
+        yield Steering(request.constraints, attachments)
+    yield Steering(request.constraints)
+
+
+def _heads(tree: Tree) -> dict[int, int]:
+    edges = tree.among.forest[tree.among.trees.tree(tree.number)]
+    word = dict(zip(edges["item"].tolist(), edges["word"].tolist(), strict=True))
+    joins = edges[edges["sister"] != NONE][["sister", "word"]].tolist()
+    return {at: at for at in edges["start"].tolist()} | {word[item]: head for item, head in joins}
+
+
+class _Listed(NamedTuple):
+    """Trees with distinct representations, and logs for each."""
+
+    weighed: Weighed
+    numbers: Array
+    structures: Array
+    tree: Array
+    representation: Array
+    structure: Array
+    """The weight of the tree itself, of its representation and of its structure."""
+
+
+class _Forest:
+    def __init__(self, search: Search, found: Found, request: Request) -> None:
+        self.search, self.request, self.beams = search, request, found.beams
+        self.model = model = search.model
+        self.forest = forest = found.forest
+        self.leaves = Leaves(model, search.words, found.entries)
+        self.power = model.power
+        self.plain = forest["step"] + forest["backoff"]
+        self.scores = model.scores(forest)
+        self.sums = inside(forest, self.scores, False)
+        self.obstacles: list[Obstacle] = []
+
+    def readings(self) -> Readings | None:
+        return self._pruned() if self.beams.structures else self._exact()
+
+    def _exact(self) -> Readings | None:
+        forest = self.forest
+        count = inside(forest, np.zeros(len(forest)), False)[-2]
+        if count > np.log(MAX_READINGS):
+            raise too_many_for_exact(self.model)
+        keys = np.random.default_rng(0).integers(1 << 62, size=len(forest))
+        weighed = Weighed(
+            self.leaves, forest, best_trees(forest, self.scores, keys, MAX_READINGS), True
+        )
+        gains = weighed.sums - weighed.trees.sums(forest["step"])
+        weights = weighed.trees.sums(self.scores) + self.power * gains
+        plain, paid = weighed.trees.sums(self.plain) + gains, weighed.trees.sums(forest["clashes"])
+        readings: dict[object, Reading] = {}
+        log_probability = -np.inf
+        for number in np.argsort(-weights, kind="stable")[: np.isfinite(weights).sum()].tolist():
+            if reading := self._reading(weighed, number, weights[number], weights[number], None):
+                assert isinstance(reading.derivations, TreeDerivations)
+                tree = reading.derivations.trees[0]
+                # The signatures see only the commonest features. The unifier sees them all.
+                unpaid = len(tree.clashes) - paid[number]
+                cost = unpaid * self.model.clash_cost if unpaid else 0.0
+                tree = tree._replace(weight=tree.weight + self.power * cost)
+                log_probability = logaddexp(log_probability, plain[number] + cost)
+                blank = reading._replace(weight=-np.inf, derivations=TreeDerivations([]))
+                first = readings.get(key := identity(reading.representation), blank)
+                first.derivations.trees.append(tree)  # type: ignore[attr-defined]
+                readings[key] = first._replace(weight=logaddexp(first.weight, tree.weight))
+        found = sorted(readings.values(), key=lambda each: -each.weight)
+        total = logaddexp.reduce([each.weight for each in found], initial=-np.inf)
+        return Readings(found, total, True, float(log_probability)) if found else None
+
+    def _pruned(self) -> Readings | None:
+        forest, beams, request = self.forest, self.beams, self.request
+        trees = best_trees(forest, self.scores, forest["structure"].copy(), beams.structures)
+        trees = trees.joined(
+            best_trees(forest, self.scores, forest["identity"].copy(), beams.representations)
+        )
+        listed = self._listed(trees, ())
+        gains = (listed.weighed.sums - trees.sums(forest["step"]))[listed.numbers]
+        structures, first, group = np.unique(
+            listed.structures, return_index=True, return_inverse=True
+        )
+        weights = listed.representation + self.power * gains
+        if weights.max() == -np.inf:
+            return None
+        by_structure = _log_sums(weights, group) - _log_sums(listed.representation, group)
+        gain = logaddexp.reduce(weights) - logaddexp.reduce(listed.representation)
+        unlisted = max(1 - np.exp(listed.structure[first] - self.sums[-2]).sum(), 1e-300)
+        total = logaddexp.reduce(
+            [*listed.structure[first] + by_structure, self.sums[-2] + np.log(unlisted) + gain]
+        )
+        candidates = listed._replace(
+            tree=listed.tree + self.power * gains,
+            representation=weights,
+            structure=listed.structure + by_structure[group],
+        )
+        sources, size = (
+            [candidates],
+            beams.structures if request.by_structure else beams.representations,
+        )
+        # A few more than are wanted, since the unifier may refuse some.
+        wanted = min(2 * request.n, MAX_READINGS) if request.n else MOST_LISTED
+        if wanted > size and request.n != 2:
+            keys = forest["structure" if request.by_structure else "identity"].copy()
+            known = trees.sums(forest["identity"])
+            more = self._listed(best_trees(forest, self.scores, keys, wanted), known)
+            places = structures.searchsorted(more.structures).clip(max=len(structures) - 1)
+            own = np.where(structures[places] == more.structures, by_structure[places], gain)
+            sources.append(
+                more._replace(
+                    tree=more.tree + own,
+                    representation=more.representation + own,
+                    structure=more.structure + own,
+                )
+            )
+
+        readings = self._built(sources)
+        # What is refused before the first reading is the same however many are asked for.
+        refused = []
+        for weight, reading in readings:
+            if reading:
+                break
+            refused.append(weight)
+        else:
+            return None
+        rest = (each for _, each in readings if each)
+        if request.constraints:
+            allowed = self._allowed(candidates)
+            total = allowed if allowed > -np.inf else self._own_weight(reading)
+        elif refused:
+            left = np.log(max(1 - np.exp(logaddexp.reduce(refused) - total), 1e-9)) + total
+            total = max(left, reading.preds_weight or reading.weight)
+        plain = trees.sums(self.plain)[listed.numbers]
+        plain_gain = logaddexp.reduce(plain + gains) - logaddexp.reduce(plain)
+        log_probability = float(inside(forest, self.plain, False)[-2] + plain_gain)
+        return Readings(chain([reading], rest), float(total), False, log_probability)
+
+    def _own_weight(self, reading: Reading) -> float:
+        return reading.weight if reading.preds_weight is None else reading.preds_weight
+
+    def _allowed(self, candidates: _Listed) -> float:
+        """The weight of the candidates' structures that meet the constraints."""
+        found = self._built([candidates], by_structure=True)
+        return logaddexp.reduce([weight for weight, each in found if each], initial=-np.inf)
+
+    def _listed(self, trees: Trees, known: Array | tuple) -> _Listed:
+        """With the forest's own scores, and without the representations that are ``known``."""
+        forest, total = self.forest, self.sums[-2]
+        identities, numbers = np.unique(trees.sums(forest["identity"]), return_index=True)
+        numbers = np.sort(numbers[~np.isin(identities, known)] if len(known) else numbers)
+        representation, structure = (
+            total + shares(forest, self.scores, self.sums, forest[key], trees)[numbers]
+            for key in ("identity", "structure")
+        )
+        return _Listed(
+            Weighed(self.leaves, forest, trees, False),
+            numbers,
+            trees.sums(forest["structure"])[numbers],
+            trees.sums(self.scores)[numbers],
+            representation,
+            structure,
+        )
+
+    def _built(
+        self, sources: list[_Listed], by_structure: bool | None = None
+    ) -> Iterator[tuple[float, Reading | None]]:
+        """Each structure or representation with its weight, heaviest first. None if refused."""
+        by_structure = by_structure or self.request.by_structure
+        groups: dict[object, list[tuple]] = {}
+        for listed in sources:
+            columns = [column.tolist() for column in listed[1:]]
+            for number, key, tree, weight, whole in zip(*columns, strict=True):
+                option = weight, whole, listed.weighed, number, tree
+                if weight > -np.inf:
+                    groups.setdefault(key if by_structure else len(groups), []).append(option)
+        for options in sorted(groups.values(), key=lambda each: -each[0][by_structure]):
+            options.sort(key=lambda option: -option[0])
+            built = (
+                self._reading(among, n, tree, weight, whole)
+                for weight, whole, among, n, tree in options
+            )
+            yield options[0][by_structure], next(filter(None, built), None)
+
+    def _reading(
+        self, among: Weighed, number: int, own: float, weight: float, whole: float | None
+    ) -> Reading | None:
+        """A tree's reading, if the unifier finds it valid and it meets the constraints."""
+        edges, words = self.forest[among.trees.tree(number)], self.search.words
+        try:
+            built, clashes = self.leaves.built(edges)
+        except Clash as clash:
+            self.obstacles.append(Obstacle(words, clash))
+            return None
+        except Dangling:
+            return None
+        if violation := next(violations(built, self.model.governable), None):
+            self.obstacles.append(Obstacle(words, violation))
+            return None
+        if not self.request.constraints.allow(built):
+            return None
+        faults = [str(clash) for clash in clashes]
+        if self.model.lexicon.smoothed:
+            faults += [f"a word breaks {unit[CLASH]}" for unit in built.fstructure if CLASH in unit]
+        tree = Tree(among, number, own, list(faults))
+        faults += self._missing_arguments(edges)
+        return Reading(
+            self._tagged(built, edges), weight, TreeDerivations([tree]), whole, tuple(faults)
+        )
+
+    def _missing_arguments(self, edges: Array) -> Iterator[str]:
+        entries = self.leaves.entries[edges["entry"][edges["head"] == NONE]]
+        for entry in entries[entries["lexeme"] == NONE]:
+            yield from self.model.missing_arguments(int(entry["lemma"]), int(entry["parts"][0]))
+
+    def _tagged(self, built: Representation, edges: Array) -> Representation:
+        model, own = self.model, np.sort(edges[edges["head"] == NONE][["start", "symbol", "entry"]])
+        categories = model.preterminals[own["symbol"]].tolist()
+        inflections = self.leaves.entries["parts"][own["entry"], 1].tolist()
+        columns = zip(
+            built.words, categories, inflections, self.search.scores.words["tag"], strict=True
+        )
+        return replace(built, morphology=tuple([model.morphology(*each) for each in columns]))
+
+
+def _log_sums(logs: Array, groups: Array) -> Array:
+    sums = np.full(groups.max() + 1, -np.inf)
+    logaddexp.at(sums, groups, logs)
+    return sums

@@ -1,0 +1,244 @@
+"""One sentence's search: from the scorer's arcs to a pruned forest of valid annotated trees."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+
+from lfgdop.dop.chart.arcs import likely_arcs
+from lfgdop.dop.chart.cky import EDGES, Chart, Evidence, fill_chart
+from lfgdop.dop.chart.forest import EDGE, EVERYTHING, Beam, pruned
+from lfgdop.dop.chart.grammar import PIECE, PIECED, PIECED_TOP, PIECES
+from lfgdop.dop.chart.lexicon import ENTRY
+from lfgdop.dop.chart.model import Model
+from lfgdop.dop.chart.steering import Steering
+from lfgdop.dop.chart.subtrees import BARE_NUMBER, NONE, UNATTACHED_NUMBER, Array, Kind
+from lfgdop.dop.chart.unify import Costs, unified
+from lfgdop.dop.scorers import Scores
+from lfgdop.errors import LimitError
+from lfgdop.limits import MAX_CHART_EDGES
+
+PIECE_COST = -25.0
+"""The log factor for each piece under FRAGMENTS, and twice for a word that is left bare."""
+DOUBT = -12.0
+"""That for a step that the signatures take for invalid, and leave to the unifier."""
+HEIGHT = 11
+"""The most unary steps in a cell of a pruned chart: enough for three phrases over one another."""
+
+
+class Beams(NamedTuple):
+    """What each stage keeps. Margins are in the weighted logs that rank analyses."""
+
+    arcs: Beam = EVERYTHING
+    cell: Beam = EVERYTHING
+    backbone: Beam = EVERYTHING
+    entries: Beam = EVERYTHING
+    signatures: Beam = EVERYTHING
+    forest: Beam = EVERYTHING
+    structures: int = 0
+    representations: int = 0
+    """How many of each are weighed by all their derivations. 0 is for every tree."""
+
+    @classmethod
+    def of(cls, words: int, width: int) -> Beams:
+        """Those for a sentence of some length. ``width`` is 1 at the narrowest."""
+        more = 2.0 * np.log2(width)
+        return cls(
+            Beam(8.0 + 2 * more, (24 + 5 * words // 2) * width),
+            Beam(6.0 + more, 10 * width),
+            Beam(11.0 + more, (200 + 25 * words) * width),
+            Beam(6.0 + more, 24 * width),
+            Beam(8.0 + more, 24 * width),
+            Beam(12.0 + more, (300 + 40 * words) * width),
+            12 * width,
+            4 * width * width,
+        )
+
+
+class Found(NamedTuple):
+    """A forest whose words' edges each name one of ``entries``."""
+
+    forest: Array
+    entries: Array
+    beams: Beams
+
+
+@dataclass
+class Search:
+    model: Model
+    words: tuple[str, ...]
+    scores: Scores
+    steering: Steering = field(default_factory=Steering)
+
+    def attempts(self, exact: bool) -> Iterator[Found]:
+        """Ever wider searches, and then the last resort. Each is tried only if it is asked for."""
+        n = len(self.words)
+        least = min(3, max(1, 45 // n)) if self.model.is_small or self.steering else 1
+        widths = [least, 3 * least, *[12 * least] * (self.model.settings.backoff != "all")]
+        if exact:
+            yield from filter(None, [self.run(Beams(), 0.0)])
+        with suppress(LimitError):
+            runs = (self.run(Beams.of(n, width), DOUBT) for width in widths if not exact)
+            yield from filter(None, runs)
+        if self.model.settings.backoff == "all":
+            yield from self.last_resort()
+
+    def last_resort(self) -> Iterator[Found]:
+        """Valid pieces under FRAGMENTS, and if the unifier will have none of those, bare words."""
+        beams = Beams.of(len(self.words), 1)
+        chart = self._chart(beams._replace(cell=beams.cell._replace(size=4)))
+        beams = beams._replace(backbone=Beam(np.inf, 20_000), signatures=Beam(np.inf, 100))
+        for edges in (chart, chart[chart["head"] == NONE]) if len(chart) else ():
+            with suppress(LimitError):
+                if found := self._unified(
+                    self._in_pieces(chart, edges), beams, -np.inf, -np.inf, True
+                ):
+                    yield found
+
+    def run(self, beams: Beams, doubt: float, failure: float = -np.inf) -> Found | None:
+        """``doubt`` and ``failure`` are the log factors for the steps that look invalid."""
+        chart = self._chart(beams)
+        has_root = len(chart) and chart["word"][-1] == NONE
+        return self._unified(chart, beams, doubt, failure, False) if has_root else None
+
+    def _chart(self, beams: Beams) -> Array:
+        model, n = self.model, len(self.words)
+        weights, steering = model.weights, self.steering
+        heads = steering.heads(self.scores.heads * np.float64(weights.heads))
+        dependents, governors, reach = likely_arcs(heads, steering.reach(n), beams.arcs)
+        arcs = np.full((n, n), NONE)
+        arcs[dependents, governors] = range(len(dependents))
+        labels = self.scores.arcs(dependents, governors)
+        annotations = steering.annotations(
+            model, arcs, labels["annotation"] * np.float64(weights.annotation)
+        )
+        firsts = dependents.searchsorted(range(n)).clip(max=len(dependents) - 1)
+        if not len(dependents):
+            return np.zeros(0, EDGE)
+        evidence = Evidence(
+            self._word_edges(),
+            arcs,
+            reach,
+            steering.spans(n),
+            annotations + heads[dependents, governors, None],
+            labels["phrases"] * np.float64(weights.phrases),
+            np.maximum.reduceat(annotations, firsts),
+            model.annotation_labels,
+            model.phrase_labels,
+            weights.fragments,
+        )
+        height = HEIGHT if beams.structures else 3 * model.unary_categories + 3
+        for room in _rooms(n):
+            chart = Chart.blank(n, room)
+            if fill_chart(
+                model.grammar.symbols, model.grammar.rules, evidence, beams.cell, height, chart
+            ):
+                return chart.edges[: chart.sizes[EDGES]]
+        raise self._too_large(beams)
+
+    def _word_edges(self) -> Array:
+        model, vocabulary = self.model, self.model.compiled.vocabulary
+        counts = np.array(
+            [model.lexicon.counts(word, not at) for at, word in enumerate(self.words)]
+        )
+        word, category = np.nonzero(self.steering.categories(model, counts))
+        edges = np.zeros(len(word), EDGE)
+        edges["head"] = edges["sister"] = NONE
+        edges["word"], edges["symbol"] = word, vocabulary.symbols[category]
+        edges["rule"] = model.word_rules[category]
+        edges["step"] = np.log(counts[word, category] / vocabulary.nodes[category])
+        scores = self.scores.words["category"][word, model.category_labels[category]]
+        edges["scorer"] = model.weights.category * scores
+        return edges
+
+    def _unified(
+        self, chart: Array, beams: Beams, doubt: float, failure: float, bare: bool
+    ) -> Found | None:
+        model, power = self.model, self.model.weights.fragments
+        scores = self.steering.edges(model, chart, power * chart["step"] + chart["scorer"])
+        if not len(forest := pruned(chart, scores, beams.backbone)):
+            return None
+        edges = np.flatnonzero(forest["head"] == NONE)
+        categories = model.preterminals[forest["symbol"][edges]]
+        sites = list(
+            zip(edges.tolist(), forest["word"][edges].tolist(), categories.tolist(), strict=True)
+        )
+        part_scores = self.steering.parts(model, model.part_scores(self.scores))
+        entries = model.lexicon.entries(self.words, sites, part_scores, power, beams.entries)
+        if bare:
+            entries = self._with_bare_entries(entries, edges)
+        costs = Costs(np.array([0.0, doubt, failure]), max(model.clash_cost, failure), power)
+        lines, signatures = model.lines[forest["symbol"]], model.compiled.signatures
+        for room in _rooms(len(self.words)):
+            split = unified(forest, entries, lines, signatures, costs, beams.signatures, room)
+            if split is not None:
+                if not len(split):
+                    return None
+                scores = power * (split["step"] + split["backoff"]) + split["scorer"]
+                return Found(pruned(split, scores, beams.forest), entries, beams)
+        raise self._too_large(beams)
+
+    def _in_pieces(self, chart: Array, edges: Array) -> Array:
+        """The chart, with any row of the nodes that ``edges`` build under a FRAGMENTS root."""
+        symbols = self.model.grammar.symbols
+        nodes = edges[symbols["kind"][edges["symbol"]] == Kind.NODE]
+        nodes = nodes[np.unique(nodes["item"], return_index=True)[1]]
+        nodes = nodes[np.argsort(nodes["end"], kind="stable")]
+        pieces, n = nodes.copy(), len(self.words)
+        pieces["item"], pieces["head"] = (
+            chart["item"][-1] + 1 + np.arange(len(nodes)),
+            nodes["item"],
+        )
+        pieces["sister"], pieces["symbol"] = NONE, len(symbols) + PIECE
+        # A piece may be of any category, so it pays that category's share of the corpus.
+        pieces["step"] = PIECE_COST + symbols["prior"][nodes["symbol"]] - symbols["prior"].max()
+        # The row of pieces up to each word is an item.
+        rows, before = pieces.copy(), pieces["item"][-1]
+        is_first = pieces["start"] == 0
+        rows["item"], rows["symbol"], rows["step"] = (
+            before + pieces["end"],
+            len(symbols) + PIECES,
+            0,
+        )
+        rows["head"] = np.where(is_first, pieces["item"], before + pieces["start"])
+        rows["sister"], rows["start"], rows["word"] = np.where(is_first, NONE, pieces["item"]), 0, 0
+        tops = rows[[-1, -1]]
+        tops["item"], tops["head"], tops["sister"] = (
+            before + n + np.arange(1, 3),
+            before + n + np.arange(2),
+            NONE,
+        )
+        tops["symbol"] = len(symbols) + PIECED, len(symbols) + PIECED_TOP
+        added = np.concatenate([pieces, rows, tops])
+        added["rule"], added["entry"], added["scorer"] = NONE, NONE, 0.0
+        return np.concatenate([chart, added])
+
+    def _with_bare_entries(self, entries: Array, edges: Array) -> Array:
+        """Let each word stand for itself, with a form that governs nothing."""
+        bare, places = np.zeros(len(edges), ENTRY), self.model.compiled.signatures.places
+        bare["edge"], bare["lexeme"], bare["score"] = edges, NONE, PIECE_COST
+        bare["parts"] = places[[BARE_NUMBER, UNATTACHED_NUMBER, UNATTACHED_NUMBER], 1]
+        entries = np.concatenate([entries, bare])
+        return entries[np.argsort(entries["edge"], kind="stable")]
+
+    def _too_large(self, beams: Beams) -> LimitError:
+        if beams.structures:
+            return LimitError(f"the chart has over {MAX_CHART_EDGES:,} edges; split the sentence")
+        return too_many_for_exact(self.model)
+
+
+def too_many_for_exact(model: Model) -> LimitError:
+    advice = ", or build the bag with --backoff none: back-off lets any word take any entry"
+    return LimitError(f"too many analyses to list; drop --exact{advice * model.lexicon.smoothed}")
+
+
+def _rooms(words: int) -> Iterator[int]:
+    room = 20_000 + 1000 * words
+    while room < MAX_CHART_EDGES:
+        yield room
+        room *= 6
+    yield MAX_CHART_EDGES

@@ -1,0 +1,232 @@
+"""Some annotated trees of a sentence: their sums, their representations, and their derivations."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cache, cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from lfgdop.analysis import FragmentUse
+from lfgdop.dop.chart.assembly import assemble
+from lfgdop.dop.chart.derivations import KEPT, Derived, Fragment
+from lfgdop.dop.chart.descriptions import HEAD, AnnotatedNode
+from lfgdop.dop.chart.estimator import rule_symbols
+from lfgdop.dop.chart.forest import Trees
+from lfgdop.dop.chart.fragments import Shape, Word, fragment_of, matching
+from lfgdop.dop.chart.grammar import FRAGMENTS
+from lfgdop.dop.chart.model import Model
+from lfgdop.dop.chart.reduction import steps_of, sum_derivations
+from lfgdop.dop.chart.subtrees import NONE, Array, Kind, Symbol
+from lfgdop.lfg import Clash, Representation, identity
+
+OPEN_FRAGMENTS, EXACT_OPEN_FRAGMENTS = 8, 200
+_NODE, _NO_WORD = int(Kind.NODE), Word("", "", ())
+
+
+@dataclass(frozen=True)
+class Leaves:
+    """A sentence with the entries that its words may have."""
+
+    model: Model
+    words: tuple[str, ...]
+    entries: Array
+
+    @cached_property
+    def subtrees(self) -> Array:
+        """[entries]: the corpus subtree of each, or -1 for a borrowed one."""
+        lexemes = self.entries["lexeme"]
+        return np.where(lexemes >= 0, self.model.lexicon.lexemes["subtree"][lexemes], NONE)
+
+    def word(self, at: int, symbol: int, entry: int) -> Word:
+        model = self.model
+        _, lexeme, lemma, parts, *_ = self.entries[entry].item()
+        descriptions = tuple([model.description(model.parts[part]) for part in parts])
+        if lexeme < 0:
+            guess = model.lexicon.lemma(self.words[at], not at, int(model.preterminals[symbol]))
+            return Word(self.words[at], guess, descriptions)
+        vocabulary = model.compiled.vocabulary
+        leaf = int(model.lexicon.lexemes[lexeme]["leaf"])
+        return Word(vocabulary.keys[lexeme][:0:-1], vocabulary.lemmas[lemma], descriptions, leaf)
+
+    def borrowing(self, at: int) -> str:
+        """What a borrowed entry adds to ``relaxed``."""
+        is_known = self.model.lexicon.find(self.words[at], not at)
+        return f"{'unseen entry' if is_known else 'unknown word'}: {self.words[at]}"
+
+    def built(self, edges: Array, lemmas: Sequence[str] = ()) -> tuple[Representation, list[Clash]]:
+        """The representation of a tree, given as its edges in preorder. Raises as `assemble`.
+
+        A word that borrows an entry takes its lemma from ``lemmas``, if they are given.
+        """
+        model, nodes, annotation = self.model, list[tuple](), HEAD
+        symbols, names = model.grammar.symbols[edges["symbol"]], model.grammar.categories
+        columns = [symbols[name].tolist() for name in ("kind", "category", "annotation")]
+        columns += [edges[name].tolist() for name in ("symbol", "start", "end", "head", "entry")]
+        for kind, category, number, symbol, start, end, head, entry in zip(*columns, strict=True):
+            if number >= 0:
+                annotation = model.description(number)
+            elif kind == _NODE:
+                word = self.word(start, symbol, entry) if head < 0 else _NO_WORD
+                lemma = lemmas[start] if lemmas and word.leaf == NONE else word.lemma
+                nodes.append(
+                    (start, -end, len(nodes), names[category], annotation, lemma, word.entry)
+                )
+        tree: list[AnnotatedNode] = []
+        for start, negative_end, _, cat, annotation, lemma, entry in sorted(nodes):
+            mother = len(tree) - 1
+            while mother >= 0 and tree[mother].end <= start:
+                mother = tree[mother].mother
+            tree.append(AnnotatedNode(cat, mother, start, -negative_end, annotation, entry, lemma))
+        return assemble(tree, self.words, model.lenient)
+
+
+class Weighed:
+    """Trees of one forest, which share the work on their common steps."""
+
+    def __init__(self, leaves: Leaves, forest: Array, trees: Trees, exact: bool) -> None:
+        self.leaves, self.model, self.forest, self.trees = leaves, leaves.model, forest, trees
+        self.steps, self.roots = steps_of(forest, trees, leaves.subtrees)
+        self._width = EXACT_OPEN_FRAGMENTS if exact else OPEN_FRAGMENTS
+        self.derived, self._use = cache(self._derived), cache(self._fragment_use)
+
+    @cached_property
+    def sums(self) -> Array:
+        """[trees]: the log of the summed probability of each one's derivations."""
+        return self.sums_under(self.model.factors)
+
+    def sums_under(self, factors: Array) -> Array:
+        return sum_derivations(self.model.compiled.reduction, factors, self.steps)[self.roots]
+
+    @cached_property
+    def stochastic(self) -> Array:
+        """[trees]: each one's log probability by relative frequencies at depth 1."""
+        reduction = self.model.compiled.reduction
+        counted = reduction._replace(weight=reduction.counts, total=reduction.nodes.clip(1))
+        return sum_derivations(counted, self.model.stochastic_factors, self.steps)[self.roots]
+
+    def alone(self, tree: int) -> Weighed:
+        edges = self.trees.tree(tree)
+        return Weighed(self.leaves, self.forest, Trees(edges, np.array([0, len(edges)])), False)
+
+    def _derived(self, shortest: bool) -> Derived:
+        reduction, factors = self.model.compiled.reduction, self.model.factors
+        return Derived(reduction, factors, self.steps, self._width, shortest)
+
+    def uses(self, first: Fragment, shortest: bool) -> Iterator[FragmentUse]:
+        """A derivation's fragments, in the order of leftmost substitution."""
+        derived = self.derived(shortest)
+        if use := self._use(first, shortest):
+            yield use
+        starts = self.forest["start"][self.steps["edge"]]
+        for cut in sorted(derived.cuts(first), key=lambda each: starts[each.step]):
+            yield from self.uses(cut, shortest)
+
+    def _fragment_use(self, fragment: Fragment, shortest: bool) -> FragmentUse | None:
+        """None for one that only names a category, or joins the pieces under FRAGMENTS."""
+        derived = self.derived(shortest)
+        shape = self._shape(derived, fragment, False)
+        if shape.symbol.kind in (Kind.ANNOTATED, Kind.TOP):
+            shape = shape.parts[0]
+        if shape.symbol.cat == FRAGMENTS or not (shape.parts or shape.word):
+            return None
+        subtrees, ids = self.model.corpus()
+        found, own = matching(subtrees, shape), derived.fragments[fragment]
+        return FragmentUse(
+            fragment_of(shape),
+            int(subtrees.counts[found].sum()),
+            float(np.exp(own["score"] - own["below"])),
+            tuple([ids[n] for n in subtrees.sentences_with(found).tolist()]),
+        )
+
+    def _shape(self, derived: Derived, fragment: Fragment, is_cut: bool) -> Shape:
+        model, edge = self.model, self.forest[self.steps[fragment.step]["edge"]]
+        kind, category, number, side, *_ = model.grammar.symbols[edge["symbol"]].item()
+        symbol = Symbol(kind, model.grammar.categories[category], number, side=side)
+        if edge["rule"] != NONE:
+            symbol = model.compiled.symbols[
+                rule_symbols(model.compiled.reduction.rules[edge["rule"]])[0]
+            ]
+        shape = Shape(symbol, model.description(number) if number >= 0 else HEAD)
+        if is_cut:
+            return shape
+        if edge["head"] == NONE:
+            return shape._replace(word=self.leaves.word(*edge[["start", "symbol", "entry"]].item()))
+        parts = [self._shape(derived, *part) for part in derived.parts(fragment)]
+        return shape._replace(parts=tuple(parts))
+
+
+class Tree(NamedTuple):
+    """One of the trees that build a reading, with its log weight and its unifier's clashes."""
+
+    among: Weighed
+    number: int
+    weight: float
+    clashes: Sequence[object]
+
+    def scaled(self, score: float) -> float:
+        """The weight of derivations with this log probability: their share of the tree's."""
+        return self.weight + score - self.among.sums[self.number]
+
+
+@dataclass(frozen=True)
+class TreeDerivations:
+    """The `Derivations` of the annotated trees that build one representation."""
+
+    trees: list[Tree]
+    exact: bool = False
+
+    def relaxed(self) -> tuple[str, ...]:
+        return min([tuple(_relaxed(tree)) for tree in self.trees], key=len)
+
+    def likeliest(self) -> float:
+        return self._ranked(False)[0][1]
+
+    def shortest(self) -> int:
+        return self._ranked(True)[0][0]
+
+    def stochastic(self) -> float:
+        return max(tree.scaled(tree.among.stochastic[tree.number]) for tree in self.trees)
+
+    def best(self, shortest: bool) -> list[tuple[float, tuple[FragmentUse, ...]]]:
+        # Derivations that differ only in the kinds of site that they fill are shown as one.
+        merged: dict[tuple, tuple[float, tuple[FragmentUse, ...]]] = {}
+        for _, weight, tree, first in self._ranked(shortest)[: 2 * KEPT]:
+            uses = tuple(tree.among.uses(first, shortest))
+            key = tuple([identity(use.fragment) for use in uses])
+            earlier, uses = merged.get(key, (-np.inf, uses))
+            merged[key] = float(np.logaddexp(earlier, weight)), uses
+        return list(merged.values())[:KEPT]
+
+    def count(self) -> None:
+        return None
+
+    def _ranked(self, shortest: bool) -> list[tuple[int, float, Tree, Fragment]]:
+        found = []
+        for tree in self.trees:
+            derived = tree.among.derived(shortest)
+            for first in derived.best(int(tree.among.roots[tree.number])):
+                own = derived.fragments[first]
+                found.append((int(own["length"]), float(tree.scaled(own["score"])), tree, first))
+        return sorted(found, key=lambda each: (each[0] * shortest, -each[1]))
+
+
+def _relaxed(tree: Tree) -> list[str]:
+    leaves, model = tree.among.leaves, tree.among.model
+    edges = tree.among.forest[tree.among.trees.tree(tree.number)]
+    own = edges[edges["head"] == NONE]
+    borrowed = sorted(own["start"][leaves.entries["lexeme"][own["entry"]] == NONE].tolist())
+    relaxed = list(map(leaves.borrowing, borrowed))
+    last = ["agreement"] * bool(tree.clashes)
+    if edges["rule"][0] == NONE:
+        return [*relaxed, "fragments", *last]
+    # Fewest first. With every restriction broken the tree is known to be derivable.
+    choices = [(), *((name,) for name in model.breakable)][: 2 ** len(model.breakable) - 1]
+    if (edges["rule"] == NONE).any():
+        choices = [each for each in choices if "sisters" in each]
+        last = ["sisters"] * ("sisters" not in model.breakable) + last
+    alone = tree.among.alone(tree.number)
+    derivable = (each for each in choices if alone.sums_under(model.upholding(each))[0] > -np.inf)
+    return [*relaxed, *next(derivable, model.breakable), *last]

@@ -1,1 +1,0 @@
-"""The packed form of the bag: every fragment at once."""

@@ -29,7 +29,13 @@ class Comparison:
         self.pairs = list(combinations(range(len(systems)), 2))
 
     def tables(self) -> list[Table]:
-        tables = [self.scores(), self.word_scores(), self.intervals(), self.differences(), self.agreement()]
+        tables = [
+            self.scores(),
+            self.word_scores(),
+            self.intervals(),
+            self.differences(),
+            self.agreement(),
+        ]
         return [table for table in (*tables, self.by_function, self.by_length) if table.rows]
 
     def plots(self) -> list[Plot]:

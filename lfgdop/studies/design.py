@@ -20,11 +20,11 @@ LEAVE_ONE_OUT = "leave-one-out"
 
 _PATHS = ("corpus", "trees", "dev", "dev_trees")
 _LEAST = {"folds": 2, "sample": 1, "train_sample": 1, "max_words": 1, "seed": 0}
-_KEYS = ("task", *_PATHS, *_LEAST, "measures", "pairs", "settings", "grid")
+_KEYS = ("task", "search", *_PATHS, *_LEAST, "measures", "pairs", "settings", "grid")
 _LISTS = ("restrictions", "discard", "ignore_features")
 _SETTINGS: dict[str, type] = {
     **dict.fromkeys(("preset", "features", "estimator", "backoff", "objective", *_LISTS), str),
-    **{"max_depth": int, "tagger": bool, "exact": bool},
+    **{"max_depth": int, "tagger": bool, "exact": bool, "fstructures": bool},
 }
 _KINDS = {str: "text", int: 'a whole number or "none"', bool: "true or false"}
 
@@ -36,6 +36,7 @@ class Run:
     name: str
     settings: Settings
     options: Options
+    fstructures: bool = True
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,6 +55,8 @@ class Design:
     max_words: int | None = None
     seed: int = 0
     measures: tuple[str, ...] = ()
+    search: str = "own"
+    """With ``shared``, one default bag proposes the trees for every run."""
     pairs: tuple[tuple[str, str], ...] = ()
     """Further runs to test against each other, by name."""
 
@@ -78,6 +81,7 @@ def read_design(path: StrPath) -> Design:
 def _design(config: dict[str, Any], folder: Path) -> Design:
     _check_names("key", config, _KEYS)
     _check_names("task", [config.get("task", "parse")], ("parse", "rank"))
+    _check_names("search", [config.get("search", "own")], ("own", "shared"))
     _check_names("measure", _listed(config.get("measures", [])), MEASURES)
     if not config.get("corpus"):
         raise UsageError('name the training data, as in: corpus = "train.conllu"')
@@ -90,6 +94,8 @@ def _design(config: dict[str, Any], folder: Path) -> Design:
         if (type(value) is not int or value < least) and (key, value) != ("folds", LEAVE_ONE_OUT):
             raise UsageError(f"{key} must be a whole number, {least} or more")
     runs = tuple(_runs(config.pop("settings", {}), _listed(config.pop("grid", {})) or [{}]))
+    if config.get("search") != "shared" and not all(run.fstructures for run in runs):
+        raise UsageError('fstructures = false needs search = "shared"')
     for key in _PATHS:
         config[key] = tuple(_path(text, folder) for text in _listed(config.get(key, [])))
     config["measures"] = tuple(dict.fromkeys(_listed(config.get("measures", []))))
@@ -102,7 +108,7 @@ def _design(config: dict[str, Any], folder: Path) -> Design:
 
 def _runs(shared: Any, grids: list[Any]) -> Iterator[Run]:
     """Each grid's combinations in turn. One that an earlier grid had is not run again."""
-    seen: dict[tuple[Settings, Options], str] = {}
+    seen: dict[tuple[Settings, Options, bool], str] = {}
     if not all(isinstance(table, dict) for table in (shared, *grids)):
         raise UsageError("settings and grid must be tables: [settings] and [[grid]]")
     for grid in grids:
@@ -127,7 +133,7 @@ def _label(key: str, value: object) -> str:
     return f"{key}={str(value).lower() if isinstance(value, bool) else value}"
 
 
-def _configured(given: Mapping[str, Any]) -> tuple[Settings, Options]:
+def _configured(given: Mapping[str, Any]) -> tuple[Settings, Options, bool]:
     _check_names("setting", given, tuple(_SETTINGS))
     values = {k: v for k, v in given.items() if (k, v) != ("max_depth", "none")}
     for key, value in values.items():
@@ -136,7 +142,8 @@ def _configured(given: Mapping[str, Any]) -> tuple[Settings, Options]:
             raise UsageError(f"{key} must be {_KINDS[_SETTINGS[key]]}{hint}, not {value!r}")
     objective, exact = values.pop("objective", OBJECTIVES[0]), values.pop("exact", False)
     _check_names("objective", [objective], OBJECTIVES)
-    return Settings.of(**values), Options(exact=exact, objective=objective)
+    fstructures = values.pop("fstructures", True)
+    return Settings.of(**values), Options(exact=exact, objective=objective), fstructures
 
 
 def _listed(value: Any) -> list[Any]:

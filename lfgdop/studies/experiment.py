@@ -3,22 +3,29 @@
 import hashlib
 import json
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import asdict, astuple, replace
-from functools import partial
+from functools import lru_cache, partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from time import process_time
 from typing import Any
 
 from lfgdop import formats
-from lfgdop.dop.bag import build_bag
+from lfgdop.dop.bag import build_bag, store
+from lfgdop.dop.bag.opening import open_models, read_scorer
+from lfgdop.dop.chart.model import Model
+from lfgdop.dop.exact import ExactModel
+from lfgdop.dop.exact.trees_alone import TreesAlone
 from lfgdop.dop.parser import BagParser
+from lfgdop.dop.settings import Settings
 from lfgdop.errors import LimitError, UsageError
 from lfgdop.evaluate import evaluate
 from lfgdop.files import StrPath, read_text
+from lfgdop.lfg import Representation
 from lfgdop.pools import values_of
 from lfgdop.progress import notice
+from lfgdop.runtime import no_collection
 from lfgdop.studies.design import Design, Run
 from lfgdop.studies.folder import ResultsFolder
 from lfgdop.studies.folds import Fold, make_folds
@@ -26,6 +33,11 @@ from lfgdop.studies.running import sentences_of, timed_parse, with_progress
 from lfgdop.studies.summary import Summary, Trial
 
 _CODE = ("lfg", "formats", "annotate", "dop", "evaluate")
+SLOW_WORDS = 20_000
+"""Building from a corpus of more words than this is announced."""
+Runs = Sequence[tuple[Run, str]]
+"""Runs that share a model, each with the file that its trial is saved in."""
+Maker = Callable[[Run, Fold, Path], tuple[BagParser, Trial]]
 
 
 def run_experiment(design: Design, path: StrPath, jobs: int = 1) -> Summary:
@@ -45,17 +57,15 @@ def run_experiment(design: Design, path: StrPath, jobs: int = 1) -> Summary:
     files, waiting = {}, defaultdict(list)
     for run in design.runs:
         for number in range(len(folds)):
-            key = [checksums, split, asdict(run.settings), asdict(run.options)]
+            key = [checksums, split, asdict(run.settings), asdict(run.options), run.fstructures]
             files[run, number] = f"trials/{_sha256(json.dumps(key).encode())[:16]}-{number}.json"
             if saved := _saved(folder.path / files[run, number]):
                 trials[run, number] = saved
             else:
-                waiting[run.settings, number].append((run, files[run, number]))
+                waiting[run.settings, run.fstructures, number].append((run, files[run, number]))
     if trials:
         notice(f"Resuming: {len(trials)} of {len(files)} trials are done")
-    work = [partial(_try_runs, r, folds[n], design.task, folder) for (_, n), r in waiting.items()]
-    finished = values_of(work, jobs)
-    for ((_, number), runs), outcomes in zip(waiting.items(), finished, strict=True):
+    for runs, number, outcomes in _try_all(design, folds, waiting, folder, jobs):
         for (run, _), trial in zip(runs, outcomes, strict=True):
             trials[run, number] = trial
             fold = f", fold {number + 1}" if len(folds) > 1 else ""
@@ -67,19 +77,47 @@ def run_experiment(design: Design, path: StrPath, jobs: int = 1) -> Summary:
     return summary
 
 
-def _try_runs(
-    runs: Sequence[tuple[Run, str]], fold: Fold, task: str, folder: ResultsFolder
-) -> list[Trial]:
-    """Build one bag, and try on it each run that shares its settings."""
+def _try_all(
+    design: Design,
+    folds: Sequence[Fold],
+    waiting: Mapping[tuple[Settings, bool, int], Runs],
+    folder: ResultsFolder,
+    jobs: int,
+) -> Iterator[tuple[Runs, int, list[Trial]]]:
+    """Each fold's first bag is built before the others, which take its scorer or its search."""
     with TemporaryDirectory() as scratch:
-        path, start = Path(scratch) / "bag.db", process_time()
+        firsts: dict[tuple, Path] = {}
+        stages: list[list[tuple[Runs, int, Callable[[], list[Trial]]]]] = [[], []]
+        for (settings, _, number), runs in waiting.items():
+            key, fold = (number, settings.ignore_features), folds[number]
+            is_first = key not in firsts
+            first = firsts.setdefault(key, Path(scratch, f"{len(firsts)}.db"))
+            if is_first and design.search == "shared":
+                stages[0].append(([], number, partial(_build_search, fold, first, settings)))
+            make = _with_shared_search if design.search == "shared" else _with_own_search
+            job = partial(
+                _try_runs, partial(make, first, is_first), runs, fold, design.task, folder
+            )
+            stages[design.search == "shared" or not is_first].append((runs, number, job))
         try:
-            bag = build_bag(fold.training, path, runs[0][0].settings)
+            for stage in filter(None, stages):
+                finished = values_of([job for _, _, job in stage], jobs)
+                for (runs, number, _), trials in zip(stage, finished, strict=True):
+                    yield runs, number, trials
+        finally:
+            _search.cache_clear()
+
+
+def _try_runs(make: Maker, runs: Runs, fold: Fold, task: str, folder: ResultsFolder) -> list[Trial]:
+    """Make one model, and try on it each run that shares its settings."""
+    if sum(len(each.words) for each in fold.training) > SLOW_WORDS:
+        notice(f"{runs[0][0].name}: building")
+    with TemporaryDirectory() as scratch:
+        try:
+            parser, built = make(runs[0][0], fold, Path(scratch, "bag.db"))
         except (LimitError, UsageError) as error:
             return [Trial(refused=str(error))] * len(runs)
-        seconds, stats = process_time() - start, bag.stats()
-        built = Trial(stats["tokens"], stats["types"], path.stat().st_size, seconds)
-        parser, trials = BagParser.open(path), []
+        trials = []
         for run, name in runs:
             try:
                 trials.append(replace(built, **_test(parser, run, fold, task)))
@@ -87,6 +125,44 @@ def _try_runs(
             except (LimitError, UsageError) as error:
                 trials.append(Trial(refused=str(error)))
     return trials
+
+
+def _with_own_search(
+    first: Path, is_first: bool, run: Run, fold: Fold, path: Path
+) -> tuple[BagParser, Trial]:
+    path, scorer = first if is_first else path, None
+    if not is_first and first.exists():
+        with store.reading(first) as database:
+            scorer = read_scorer(database)
+    start = process_time()
+    stats = build_bag(fold.training, path, run.settings, scorer=scorer).stats()
+    built = Trial(stats["tokens"], stats["types"], path.stat().st_size, process_time() - start)
+    return BagParser.open(path), built
+
+
+def _build_search(fold: Fold, path: Path, settings: Settings) -> list[Trial]:
+    build_bag(fold.training, path, Settings(ignore_features=settings.ignore_features))
+    return []
+
+
+@lru_cache(1)
+def _search(path: Path) -> tuple[Model, list[Representation]]:
+    model, _, corpus = open_models(path)
+    return model, corpus()
+
+
+def _with_shared_search(
+    first: Path, is_first: bool, run: Run, fold: Fold, path: Path
+) -> tuple[BagParser, Trial]:
+    """The default bag proposes the trees, and the run's fragments alone choose among them."""
+    model, corpus = _search(first)
+    composer, start = (
+        (ExactModel if run.fstructures else TreesAlone)(corpus, run.settings),
+        process_time(),
+    )
+    with no_collection():
+        built = Trial(composer.tokens, composer.types, 0, process_time() - start)
+    return BagParser(model, composer, lambda: corpus), built
 
 
 def _test(parser: BagParser, run: Run, fold: Fold, task: str) -> dict[str, Any]:

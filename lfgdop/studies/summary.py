@@ -120,7 +120,7 @@ class Summary:
                 run,
                 _whole_mean([trial.tokens for trial in trials]),
                 _whole_mean([trial.types for trial in trials]),
-                mean(trial.bytes / 1e6 for trial in trials),
+                mean(trial.bytes / 1e6 for trial in trials) or None,
                 mean(trial.build_seconds for trial in trials),
                 1000 * sum(trial.test_seconds for trial in trials) / len(self.tested),
             ]

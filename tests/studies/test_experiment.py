@@ -7,6 +7,7 @@ import pytest
 
 from lfgdop import formats
 from lfgdop.analysis import Analysis
+from lfgdop.dop.settings import Settings
 from lfgdop.errors import InputError, LimitError
 from lfgdop.studies import experiment, running
 from lfgdop.studies.design import read_design
@@ -37,14 +38,14 @@ def config(examples, tmp_path):
 
 @pytest.fixture
 def builds(monkeypatch):
-    """The settings of each bag that is built. Plots are slow, and are left out."""
+    """The settings and scorer of each bag that is built. Plots are slow, and are left out."""
     built, build_bag = [], experiment.build_bag
 
-    def counting(corpus, path, settings):
+    def counting(corpus, path, settings, scorer=None):
         if settings.max_depth == 9:
             raise LimitError("too deep")
-        built.append(settings)
-        return build_bag(corpus, path, settings)
+        built.append((settings, scorer))
+        return build_bag(corpus, path, settings, scorer=scorer)
 
     monkeypatch.setattr(experiment, "build_bag", counting)
     monkeypatch.setattr(Summary, "plots", lambda self: [])
@@ -65,6 +66,7 @@ def test_grids_multiply_out_and_repeats_are_dropped(config):
     [
         ("folds = 2", "fold = 2", "unknown key 'fold'"),
         ("folds = 2", "", "either dev"),
+        ("[[grid]]", "[[grid]]\nfstructures = false", 'needs search = "shared"'),
         ("folds = 2", "folds = 1", "2 or more"),
         ("folds = 2", "folds = ", "toml:3: not TOML"),
         ("control", "absent", "there is no"),
@@ -120,7 +122,7 @@ def test_only_what_is_missing_or_changed_is_run_again(config, builds, tmp_path):
         return experiment.run_experiment(read_design(config(GRID)), tmp_path / "out").to_json()
 
     first = run()
-    assert len(builds) == 4
+    assert [scorer is None for _, scorer in builds] == [True, True, False, False]
     assert run() == first and not builds
     min((tmp_path / "out" / "trials").iterdir()).write_text("{")
     assert run()["scores"] == first["scores"] and len(builds) == 1
@@ -128,6 +130,17 @@ def test_only_what_is_missing_or_changed_is_run_again(config, builds, tmp_path):
         corpus.write("\n")
     run()
     assert len(builds) == 4
+
+
+def test_a_shared_search_builds_one_bag_for_every_model(config, builds, tmp_path):
+    text = GRID.replace("folds = 2", 'dev = "control.jsonl"\nsearch = "shared"')
+    design = read_design(config(text + "[[grid]]\nfstructures = false"))
+    tables = experiment.run_experiment(design, tmp_path / "out").to_json()
+    assert builds == [(Settings(), None)]
+    deep, _, shallow, _, alone = tables["costs"]
+    assert alone["tokens"] == deep["tokens"] > shallow["tokens"]
+    assert alone["types"] < deep["types"]
+    assert [row["brackets"] for row in tables["scores"]] == [100, 100, 0, 0, 100]
 
 
 def test_a_refused_run_is_reported_and_the_rest_go_on(config, builds, tmp_path):

@@ -35,9 +35,6 @@ MAX_WEIGHED_CELLS = 150_000_000
 MAX_LEVELS = MAX_NESTING + 60
 """Levels of a corpus tree, once it is cut between sisters."""
 
-MAX_DISCOUNTED_TOKENS = 1_000_000
-"""Fragment tokens that `discounted` may list, which it must to count the singleton types."""
-
 MAX_DISCARD_STATES = 200_000
 """Different sets of units and atoms among the fragments at one node, which Discard must count."""
 

@@ -44,7 +44,7 @@ from lfgdop.text import Tokenizer
 
 if TYPE_CHECKING:
     from lfgdop.dop.chart.rank import Ranker
-    from lfgdop.dop.exact.model import ExactModel
+    from lfgdop.dop.exact.model import Borrowed, ExactModel
 
 REORDERED = 12
 """How many of the likeliest analyses the other objectives choose among, without --exact."""
@@ -66,7 +66,7 @@ class BagParser:
         composer: ExactModel | None,
         corpus: Callable[[], Iterable[Representation]],
     ) -> None:
-        self.model, self.composer, self.settings = model, composer, model.settings
+        self.model, self.composer, self.settings = model, composer, (composer or model).settings
         self._relations = cache(lambda: Relations(corpus()))
 
     @classmethod
@@ -126,8 +126,11 @@ class BagParser:
             wanted = None if options.exact else wanted and max(wanted, REORDERED)
         request = Request(wanted, options.objective == "preds", options.exact, constraints)
         if self.composer:
-            found = self._composed(words, scores, request)
-            wanted = None if request.by_structure else wanted
+            # Variants in features would fill the list that another objective chooses from.
+            varied = options.objective != "representation" and not (constraints or options.exact)
+            likeliest = (1 if request.by_structure else wanted) if varied else None
+            found = self._composed(words, scores, request, likeliest)
+            wanted = None if request.by_structure else wanted and wanted + REORDERED * varied
         else:
             found = parsing.parse(self.model, words, scores, request)
             wanted = None if request.by_structure and found.exact else wanted
@@ -152,15 +155,17 @@ class BagParser:
         details |= {"blame": list(faults)} if faults else {}
         return replace(result, details={**details, **result.details})
 
-    def _composed(self, words: tuple[str, ...], scores: Scores, request: Request) -> Readings:
+    def _composed(
+        self, words: tuple[str, ...], scores: Scores, request: Request, likeliest: int | None
+    ) -> Readings:
         assert self.composer
         trees = None
-        if not (request.exact or (self.model.is_small and self.settings.backoff == "none")):
+        if not (request.exact or (self.model.is_small and self.model.settings.backoff == "none")):
             proposing = Request(PROPOSED, True, False, request.constraints)
             proposals = parsing.parse(self.model, words, scores, proposing).readings
             trees = [each.representation for each in islice(proposals, PROPOSED)]
-        borrowed = partial(parsing.borrowed, self.model, words, scores)
-        found = self.composer.parse(words, trees, borrowed, request.exact)
+        borrowed = self._borrowed(words, scores)
+        found = self.composer.parse(words, trees, borrowed, request.exact, likeliest)
         if request.constraints:
             allowed = [r for r in found.readings if request.constraints.allow(r.representation)]
             total = logaddexp.reduce([each.weight for each in allowed], initial=-math.inf)
@@ -172,6 +177,11 @@ class BagParser:
             r._replace(representation=with_morphology(r.representation)) for r in found.readings
         )
         return replace(found, readings=tagged)
+
+    def _borrowed(self, words: tuple[str, ...], scores: Scores) -> Borrowed:
+        if self.settings.backoff == "none":
+            return lambda position, category: ()
+        return cache(lambda *site: list(parsing.borrowed(self.model, words, scores, *site)))
 
     def _failure(self, result: Result, found: Readings, constraints: Constraints) -> Result:
         lexicon = self.model.lexicon
@@ -199,11 +209,7 @@ class BagParser:
         candidates = [Candidate(self._ranker, each, scores(each.words)) for each in given]
         if composer := self.composer:
             found = [
-                composer.weigh(
-                    each,
-                    partial(parsing.borrowed, self.model, each.words, scores(each.words)),
-                    options.exact,
-                )
+                composer.weigh(each, self._borrowed(each.words, scores(each.words)), options.exact)
                 for each in given
             ]
         else:

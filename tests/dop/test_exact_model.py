@@ -69,6 +69,25 @@ def test_trees_alone_keep_the_cuts_and_lose_agreement(toy):
     assert alone.weigh(wrong).weight == pytest.approx(reading.weight)
 
 
+def test_the_stochastic_grammar_has_the_least_fragments_by_relative_frequency(toy):
+    rules = toy(
+        "attachment", max_depth=1, estimator="root", restrictions="lexical-predicates,sisters"
+    )
+    found = readings(toy("attachment"), "Lee ate stars with spoons")
+    expected = [rules.weigh(each.representation).derivations.likeliest() for each in found]
+    assert [each.derivations.stochastic() for each in found] == pytest.approx(expected)
+
+
+def test_each_structure_comes_once_after_the_likeliest_readings(toy, monkeypatch):
+    monkeypatch.setattr(estimators, "MAX_SPELLED_ATOMS", 0)
+    bag = toy("number", "bod-kaplan")
+    found = bag.parse(["John", "fell"], None, likeliest=1)
+    [reading] = found.readings
+    assert (
+        reading.weight == readings(bag, "John fell")[0].weight < reading.preds_weight == found.total
+    )
+
+
 def test_a_failure_has_its_obstacle(toy):
     found = toy("number").parse(["John", "walk"], None)
     assert not list(found.readings)

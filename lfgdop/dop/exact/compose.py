@@ -80,7 +80,6 @@ class Layout(NamedTuple):
 
     holes: tuple[int, ...]
     words: tuple[int, ...]
-    depth: int
     nodes: tuple[ForestNode, ...]
 
 
@@ -94,7 +93,6 @@ class BackPointer(NamedTuple):
     fillers: tuple[Item, ...]
     cost: float
     places: list[list[int]]
-    depth: int
 
 
 @dataclass(eq=False, slots=True)
@@ -227,7 +225,7 @@ class Composer:
 
     def _uses(self, node: ForestNode) -> Iterator[tuple[Layout, Sequence[Weighted]]]:
         entries = list(self.borrowed(node.start, node.cat)) if node.preterminal else []
-        for pattern, nodes, mask, depth, _ in self._cuts[node]:
+        for pattern, nodes, mask, _, _ in self._cuts[node]:
             uses = self.estimator.weighted(pattern, mask, self.lemmas)
             if not self.index.arrays.arity[pattern[0]]:
                 entries += uses
@@ -235,7 +233,7 @@ class Composer:
                 shape = list(enumerate(uses[0].fragment.skeleton.shape))
                 holes = [at for at, rule in enumerate(pattern) if rule == FRONTIER]
                 words = [nodes[at].start for at, label in shape if label.word is not None]
-                yield Layout(tuple(holes), tuple(words), depth, nodes), uses
+                yield Layout(tuple(holes), tuple(words), nodes), uses
         # A borrowed entry may be one of the word's own.
         known = Skeletons()
         same = (
@@ -243,7 +241,7 @@ class Composer:
             for use in entries
             for skeleton, atoms in [use.fragment]
         )
-        yield Layout((), (node.start,), 1, (node,)), merged(same)
+        yield Layout((), (node.start,), (node,)), merged(same)
 
     def _items_at(self, node: ForestNode, is_top: bool) -> list[Item]:
         items: dict[tuple, Item] = {}
@@ -267,7 +265,7 @@ class Composer:
             skeletons = tuple([filler.skeleton for filler in fillers])
             if result := unified(use.fragment.skeleton, layout, skeletons):
                 try:
-                    self._add(items, use, fillers, layout.depth, *result)
+                    self._add(items, use, fillers, *result)
                 except Clash as clash:
                     self.noted.append((node, clash.with_traceback(None)))
         return sorted(self._scored(items.values(), is_top), key=lambda item: -item.score)
@@ -387,7 +385,6 @@ class Composer:
         items: dict[tuple, Item],
         use: Weighted,
         fillers: tuple[Item, ...],
-        depth: int,
         skeleton: Skeleton,
         places: list[list[int]],
     ) -> None:
@@ -421,7 +418,7 @@ class Composer:
         item = items.get(key) or items.setdefault(key, Item(*key, relaxed))
         item.relaxed = least(item.relaxed, relaxed)
         item.weight = log_add(item.weight, weight + cost)
-        item.back.append(BackPointer(use, fillers, cost, places, depth))
+        item.back.append(BackPointer(use, fillers, cost, places))
 
     def _fault(self, skeleton: Skeleton, is_top: bool) -> Violation | None:
         """A violation that nothing unified with the root's unit could mend."""

@@ -8,10 +8,10 @@ from __future__ import annotations
 
 import heapq
 import math
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from functools import cache, cached_property
-from itertools import count
+from itertools import count, islice
 from typing import NamedTuple
 
 import numpy as np
@@ -29,6 +29,7 @@ from lfgdop.dop.exact.fragments import (
     outcomes,
     tree_of,
 )
+from lfgdop.dop.objectives import preds_structure
 from lfgdop.dop.readings import Reading
 from lfgdop.lfg import Clash, FStructure, Node, Representation, Unit, canonical, renumber
 from lfgdop.lfg.canonical import canonical_numbers
@@ -74,7 +75,14 @@ class Path(NamedTuple):
 class Outcomes:
     """The readings that a sentence's valid items give."""
 
-    def __init__(self, composer: Composer, items: Sequence[Item], look_up: LookUp) -> None:
+    def __init__(
+        self,
+        composer: Composer,
+        items: Sequence[Item],
+        look_up: LookUp,
+        stochastic: Callable[[Representation], float],
+    ) -> None:
+        self.stochastic = stochastic
         self.composer, self.estimator, self.look_up = composer, composer.estimator, look_up
         self.families: dict[tuple, Family] = {}
         self._tree = cache(tree_of)
@@ -120,12 +128,28 @@ class Outcomes:
         sharing = [m for m, weight in zip(family.members, weights, strict=True) if weight > NEVER]
         return self._reading(family, chosen, log_sum(weights), sharing) if sharing else None
 
-    def readings(self) -> Iterator[Reading]:
-        """All of them, heaviest first. A family is expanded only once it could be next."""
+    def by_structure(self, likeliest: int) -> Iterator[Reading]:
+        """So many readings, and then the likeliest of each other predicate-argument structure."""
+        groups: dict[Hashable, list[Family]] = {}
+        for family in self.families.values():
+            analysis = Representation(self.composer.words, family.tree, family.fstructure)
+            groups.setdefault(preds_structure(analysis), []).append(family)
+        sums = {
+            key: log_sum(m.item.weight for f in groups[key] for m in f.members) for key in groups
+        }
+        left = dict(sums)
+        for reading in islice(self.readings(self.families.values()), likeliest):
+            left.pop(key := preds_structure(reading.representation), None)
+            yield reading._replace(preds_weight=sums[key])
+        for key in sorted(left, key=lambda key: -sums[key]):
+            yield next(self.readings(groups[key]))._replace(preds_weight=sums[key])
+
+    def readings(self, families: Iterable[Family]) -> Iterator[Reading]:
+        """Their readings, heaviest first. A family is expanded only once it could be next."""
         order = count()
         heap: list[tuple] = [
             (-log_sum([member.item.weight for member in family.members]), next(order), family, None)
-            for family in self.families.values()
+            for family in families
         ]
         heapq.heapify(heap)
         while heap:
@@ -166,20 +190,31 @@ class Outcomes:
         units = [dict(unit) for unit in family.fstructure]
         for (unit, name), value in chosen.items():
             units[unit] |= {name: value} if value else {}
-        derivations = ExactDerivations(self, members, tuple(units))
         whole = canonical(Representation(self.composer.words, family.tree, tuple(units)))
-        return Reading(whole, weight, derivations, faults=derivations.faults())
+        derivations = ExactDerivations(self, members, tuple(units), whole)
+        return Reading(
+            whole, weight, derivations, faults=() if self._excused else derivations.faults()
+        )
+
+    @cached_property
+    def _excused(self) -> bool:
+        """Without back-off, a sentence is grammatical if any of its derivations has no clash."""
+        return self.estimator.settings.backoff == "none" and any(
+            "discard" not in member.item.relaxed and all(len(w) <= 2 for w in member.ways.values())
+            for family in self.families.values()
+            for member in family.members
+        )
 
     def _count(self, item: Item) -> int:
         return sum(math.prod(map(self.count, back.fillers)) for back in item.back)
 
-    def _paths(self, item: Item, most: int, shortest: bool, deepest: float) -> list[Path]:
-        """An item's likeliest or shortest derivations, from fragments down to a depth."""
+    def _paths(self, item: Item, most: int, shortest: bool) -> list[Path]:
+        """An item's likeliest or shortest derivations."""
         found = []
         for back in item.back:
-            paths = [Path(back.use.single + back.cost, 1, back, ())] * (back.depth <= deepest)
-            for filler in back.fillers if paths else ():
-                rests = self.paths(filler, most, shortest, deepest)
+            paths = [Path(back.use.single + back.cost, 1, back, ())]
+            for filler in back.fillers:
+                rests = self.paths(filler, most, shortest)
                 longer = [
                     Path(a.weight + b.weight, a.length + b.length, back, (*a.fillers, b))
                     for a in paths
@@ -202,11 +237,15 @@ def _values(family: Family) -> dict[Slot, list[str | None]]:
     return {slot: [*sorted(filter(None, found[slot])), None] for slot in sorted(found)}
 
 
+@dataclass(eq=False)
 class ExactDerivations:
     """The derivations of one reading, as `lfgdop.dop.readings.Derivations` describes them."""
 
-    def __init__(self, outcomes: Outcomes, members: list[Member], fstructure: FStructure) -> None:
-        self.outcomes, self.members, self.fstructure = outcomes, members, fstructure
+    outcomes: Outcomes
+    members: list[Member]
+    fstructure: FStructure
+    """The reading's, as the members number its units."""
+    representation: Representation
 
     @property
     def exact(self) -> bool:
@@ -234,7 +273,7 @@ class ExactDerivations:
         return self._paths(1, shortest=True)[0][0].length
 
     def stochastic(self) -> float:
-        return max([path.weight for path, _ in self._paths(1, deepest=1)], default=NEVER)
+        return self.outcomes.stochastic(self.representation)
 
     def count(self) -> int | None:
         if self.outcomes.estimator.factored or not self.exact:
@@ -272,13 +311,11 @@ class ExactDerivations:
         ]
         return tuple(dict.fromkeys(clashes))
 
-    def _paths(
-        self, most: int, shortest: bool = False, deepest: float = math.inf
-    ) -> list[tuple[Path, list[int]]]:
+    def _paths(self, most: int, shortest: bool = False) -> list[tuple[Path, list[int]]]:
         found = [
             (path, [numbers[unit] for unit in range(len(numbers))])
             for item, numbers, _ in self.members
-            for path in self.outcomes.paths(item, most, shortest, deepest)
+            for path in self.outcomes.paths(item, most, shortest)
         ]
         return sorted(found, key=lambda pair: (shortest * pair[0].length, -pair[0].weight))[:most]
 

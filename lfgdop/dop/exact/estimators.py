@@ -9,9 +9,9 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal
-from functools import cache, lru_cache
+from functools import cache, cached_property, lru_cache
 from itertools import combinations
 from random import Random
 from typing import Any, NamedTuple
@@ -307,6 +307,24 @@ class Estimator:
         """Whether Discard's choices are left open until an analysis is whole."""
         self.weighted: Callable[..., list[Weighted]] = lru_cache(5_000)(self._weighted)
         self._offered = cache(self._offer)
+
+    @cached_property
+    def stochastic(self) -> Estimator:
+        """The corpus as a stochastic grammar, whose rules are its pieces, by relative frequency.
+
+        Head chains must go, since they forbid a rule such as S → NP VP.
+        """
+        arrays, kept = self.index.arrays, set(self.settings.restrictions) - {"head-chains"}
+        cats = np.unique([cat for cat, _ in self.index.rules], return_inverse=True)[1][arrays.rule]
+        rates = -np.log(np.maximum(np.bincount(cats, arrays.bond != Bond.FIXED), 1))[cats]
+        categories = dict.fromkeys(self.summary.categories, 0.0)
+        settings = replace(
+            self.settings, restrictions=tuple(kept), estimator="damped", max_depth=None
+        )
+        grammar = Estimator(replace(self.summary, rates=rates, categories=categories), settings)
+        grammar.index.keep = np.where(np.isfinite(grammar.index.cut), NEVER, 0.0)
+        grammar.index.cut = np.where(np.isfinite(grammar.index.cut), 0.0, NEVER)
+        return grammar
 
     def share(self, discardable: int, deleted: int) -> float:
         """The log weight of one of a cut's Discard subsets."""

@@ -16,11 +16,11 @@ from itertools import product
 from typing import Any, NamedTuple
 
 import numpy as np
-from numba import njit
 
 from lfgdop.dop.cuts import RESTRICTION_OF, Bond, bond_weights
 from lfgdop.dop.exact.cut_points import CorpusTree, bits
 from lfgdop.dop.exact.fragments import NO_ATOMS, Atom, Atoms, Fragment, Label, Skeletons, log
+from lfgdop.dop.kernel import Array, kernel
 from lfgdop.dop.settings import Settings
 from lfgdop.lfg import PRED, SemanticForm, Unit, make_set
 
@@ -39,22 +39,22 @@ PHRASE, HEAD_CHAIN, SISTER, FIXED = map(
 class Arrays(NamedTuple):
     """Nodes and units are numbered through the corpus. ``x_at`` has where each one's x starts."""
 
-    rule: np.ndarray  # [nodes]
-    first: np.ndarray  # [nodes] its first daughter; her sisters follow her
-    unit: np.ndarray  # [nodes]
-    start: np.ndarray  # [nodes] its first word in its sentence
-    bond: np.ndarray  # [nodes] with no regard to head chains
-    chain: np.ndarray  # [nodes] as `CorpusNode.chain`
-    sentence: np.ndarray  # [nodes]
-    keeps_at: np.ndarray  # [nodes + 1]
-    keeps: np.ndarray  # the units of each node's piece
-    facts_at: np.ndarray  # [units + 1]
-    fact: np.ndarray  # each unit's facts
-    target: np.ndarray  # for each of those, the unit that it links to, or its word, or -1
-    bridges_at: np.ndarray  # [sentences + 1]
-    bridges: np.ndarray  # each sentence's, as three units each
-    kind: np.ndarray  # [facts]
-    arity: np.ndarray  # [rules]
+    rule: Array  # [nodes]
+    first: Array  # [nodes] its first daughter; her sisters follow her
+    unit: Array  # [nodes]
+    start: Array  # [nodes] its first word in its sentence
+    bond: Array  # [nodes] with no regard to head chains
+    chain: Array  # [nodes] as `CorpusNode.chain`
+    sentence: Array  # [nodes]
+    keeps_at: Array  # [nodes + 1]
+    keeps: Array  # the units of each node's piece
+    facts_at: Array  # [units + 1]
+    fact: Array  # each unit's facts
+    target: Array  # for each of those, the unit that it links to, or its word, or -1
+    bridges_at: Array  # [sentences + 1]
+    bridges: Array  # each sentence's, as three units each
+    kind: Array  # [facts]
+    arity: Array  # [rules]
 
 
 @dataclass
@@ -139,10 +139,10 @@ class Types(NamedTuple):
     """The fragment types of one pattern, and its tokens before Discard."""
 
     fragments: list[Fragment]
-    roots: np.ndarray  # [tokens] the corpus node
-    types: np.ndarray  # [tokens] the place in ``fragments``
-    weights: np.ndarray  # [tokens] the log weight of the cut
-    broken: np.ndarray  # [tokens] a bit for each `Bond` that is cut against a restriction
+    roots: Array  # [tokens] the corpus node
+    types: Array  # [tokens] the place in ``fragments``
+    weights: Array  # [tokens] the log weight of the cut
+    broken: Array  # [tokens] a bit for each `Bond` that is cut against a restriction
 
 
 class Index:
@@ -161,7 +161,7 @@ class Index:
         self.cuttable = lru_cache(None)(self._cuttable)
         self._atoms = lru_cache(None)(self._atoms_of)
 
-    def nodes(self, rule: int, mask: int = -1) -> np.ndarray:
+    def nodes(self, rule: int, mask: int = -1) -> Array:
         """The corpus nodes with a rule, or those of them in the mask."""
         nodes = self._sorted[self._starts[rule] : self._starts[rule + 1]]
         if mask == -1:
@@ -209,7 +209,7 @@ class Index:
         return {self.tables.facts[fact][1] for fact in np.unique(found).tolist()}
 
     @cached_property
-    def _anchors(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    def _anchors(self) -> tuple[Array, Array, Array]:
         """The sentence, word and fact of each semantic form in the corpus."""
         arrays = self.arrays
         sentences = np.zeros(len(arrays.facts_at) - 1, int)
@@ -218,9 +218,7 @@ class Index:
         sentences = np.repeat(sentences, np.diff(arrays.facts_at))
         return sentences[forms], arrays.target[forms], arrays.fact[forms]
 
-    def types(
-        self, pattern: Pattern, roots: np.ndarray, lemmas: frozenset[str] | None = None
-    ) -> Types:
+    def types(self, pattern: Pattern, roots: Array, lemmas: frozenset[str] | None = None) -> Types:
         """The fragments at nodes that match a pattern. Unanchored forms must be in ``lemmas``."""
         allowed = self._every_form
         if lemmas is not None:
@@ -287,7 +285,7 @@ class Index:
                 unit[name] = rest[0] if rest else target
         return units
 
-    def matching(self, pattern: Pattern) -> np.ndarray:
+    def matching(self, pattern: Pattern) -> Array:
         """The corpus nodes that have a pattern's tree."""
         arrays, roots = self.arrays, self.nodes(pattern[0])
         rows = np.stack([roots, roots], axis=1)  # [matches, root and a stack of nodes to check]
@@ -319,12 +317,21 @@ class Index:
         return HEAD_CHAIN if bond == PHRASE and self.arrays.chain[node] <= level else bond
 
 
-def _mask(flags: np.ndarray) -> int:
+def _mask(flags: Array) -> int:
     return int.from_bytes(np.packbits(flags, bitorder="little").tobytes(), "little")
 
 
-@njit(cache=True)
-def _read(corpus, pattern, roots, cut, keep, restricted, lexical, allowed):  # type: ignore[no-untyped-def]
+@kernel
+def _read(
+    corpus: Arrays,
+    pattern: Array,
+    roots: Array,
+    cut: Array,
+    keep: Array,
+    restricted: Array,
+    lexical: bool,
+    allowed: Array,
+) -> tuple[Array, Array, Array, Array]:
     """For each root its type (-1 for none), weight and broken bonds; then each type's description.
 
     A description is the lengths of its two parts, then the skeleton (the number of units, φ, and
@@ -379,8 +386,8 @@ def _read(corpus, pattern, roots, cut, keep, restricted, lexical, allowed):  # t
     return types, weights, broken, np.array(stream)
 
 
-@njit(cache=True)
-def _bridge(corpus, sentence, units):  # type: ignore[no-untyped-def]
+@kernel
+def _bridge(corpus: Arrays, sentence: int, units: list[int]) -> None:
     size = 0
     while size < len(units):
         size = len(units)
@@ -390,8 +397,16 @@ def _bridge(corpus, sentence, units):  # type: ignore[no-untyped-def]
                 units.append(unit)
 
 
-@njit(cache=True)
-def _describe(corpus, units, words, lexical, allowed, skeleton, atoms):  # type: ignore[no-untyped-def]
+@kernel
+def _describe(
+    corpus: Arrays,
+    units: list[int],
+    words: list[int],
+    lexical: bool,
+    allowed: Array,
+    skeleton: list[int],
+    atoms: list[int],
+) -> bool:
     """Add the facts that a fragment keeps. False if it has an unanchored form that is barred."""
     for number, unit in enumerate(units):
         for at in range(corpus.facts_at[unit], corpus.facts_at[unit + 1]):

@@ -75,13 +75,15 @@ class ExactModel:
         trees: Sequence[Representation] | None,
         borrowed: Borrowed = no_back_off,
         exact: bool | None = None,
+        likeliest: int | None = None,
     ) -> Readings:
         """The readings that have one of these c-structures, or any if ``trees`` is None.
 
         With ``exact``, the default for no trees, every f-structure is followed, and a sentence
-        with too many raises `LimitError`. Otherwise each phrase keeps its likeliest.
+        with too many raises `LimitError`. Otherwise each phrase keeps its likeliest. After the
+        ``likeliest`` readings, if that is given, come only new predicate-argument structures.
         """
-        entries = self._entries(borrowed)
+        entries = _entries(self._estimator, borrowed)
         beam = UNPRUNED if exact or (exact is None and trees is None) else Beam()
         forest = Forest(self._grammar, words, entries)
         composer = Composer(self._estimator, beam, entries, self._lemmas(forest, trees, entries))
@@ -90,27 +92,41 @@ class ExactModel:
         for each in trees or ():
             if each.cstructure and each.cstructure.cat in self.summary().tables.roots:
                 forest.add(each.cstructure)
-        outcomes = Outcomes(composer, composer.derive(forest), self.look_up)
+        outcomes = self._outcomes(composer, forest, borrowed)
         outcomes.check()
         complete = trees is None and not composer.pruned
         total = outcomes.total if outcomes.families else None
-        return Readings(outcomes.readings(), outcomes.total, complete, total, composer.obstacles())
+        every = outcomes.readings(outcomes.families.values())
+        readings = every if likeliest is None else outcomes.by_structure(likeliest)
+        return Readings(readings, outcomes.total, complete, total, composer.obstacles())
 
     def weigh(
         self, candidate: Representation, borrowed: Borrowed = no_back_off, exact: bool = False
     ) -> Reading | None:
         """A candidate with the summed weight of its derivations, if it has any."""
+        return self._weigh(self._estimator, candidate, borrowed, exact)
+
+    def _outcomes(self, composer: Composer, forest: Forest, borrowed: Borrowed) -> Outcomes:
+        def stochastic(analysis: Representation) -> float:
+            reading = self._weigh(self._estimator.stochastic, analysis, borrowed, False)
+            return reading.derivations.likeliest() if reading else NEVER
+
+        return Outcomes(composer, composer.derive(forest), self.look_up, stochastic)
+
+    def _weigh(
+        self, estimator: Estimator, candidate: Representation, borrowed: Borrowed, exact: bool
+    ) -> Reading | None:
         if not candidate.cstructure or candidate.cstructure.cat not in self.summary().tables.roots:
             return None
-        entries = self._entries(borrowed)
+        entries = _entries(estimator, borrowed)
         forest = Forest(self._grammar, candidate.words, entries)
         forest.add(candidate.cstructure, with_units=True)
         lemmas = None if self._is_lexical else frozenset(_lemmas(candidate.fstructure))
         beam = UNPRUNED if exact else Beam(*[4 * size for size in Beam()])
         whole, found = Fragment.of(candidate, self._estimator.index.governable, Skeletons()), []
         for bonus in (0.0, 1000.0):  # Each pruned search gives a lower bound.
-            ranker = Ranker(self._estimator, beam, entries, lemmas, candidate, bonus)
-            found.append(Outcomes(ranker, ranker.derive(forest), self.look_up).of(whole))
+            ranker = Ranker(estimator, beam, entries, lemmas, candidate, bonus)
+            found.append(self._outcomes(ranker, forest, borrowed).of(whole))
             if not ranker.pruned:
                 break
         reading = max(filter(None, found), key=lambda each: each.weight, default=None)
@@ -119,21 +135,6 @@ class ExactModel:
     @property
     def _is_lexical(self) -> bool:
         return "lexical-predicates" in self.settings.restrictions
-
-    def _entries(self, borrowed: Borrowed) -> Callable[[int, str], list[Weighted]]:
-        governable, categories = self._estimator.index.governable, self.summary().categories
-
-        @cache
-        def entries(position: int, cat: str) -> list[Weighted]:
-            found = []
-            for entry, probability, label in borrowed(position, cat):
-                if (weight := log(probability) + categories.get(cat, NEVER)) > NEVER:
-                    fragment = Fragment.of(entry, governable, Skeletons())
-                    relaxed = frozenset([label] if label else [])
-                    found.append(Weighted(fragment, weight, weight, relaxed, fragment.atoms))
-            return found
-
-        return entries
 
     def _lemmas(
         self,
@@ -254,6 +255,22 @@ class ExactModel:
                     if (both := mask & (index.over(rule, place, below[0], matches) if deep else -1))
                 ]
             yield from found
+
+
+def _entries(estimator: Estimator, borrowed: Borrowed) -> Callable[[int, str], list[Weighted]]:
+    governable, categories = estimator.index.governable, estimator.summary.categories
+
+    @cache
+    def entries(position: int, cat: str) -> list[Weighted]:
+        found = []
+        for entry, probability, label in borrowed(position, cat):
+            if (weight := log(probability) + categories.get(cat, NEVER)) > NEVER:
+                fragment = Fragment.of(entry, governable, Skeletons())
+                relaxed = frozenset([label] if label else [])
+                found.append(Weighted(fragment, weight, weight, relaxed, fragment.atoms))
+        return found
+
+    return entries
 
 
 def _lemmas(fstructure: Iterable[dict]) -> set[str]:

@@ -28,6 +28,7 @@ class TreesAlone(ExactModel):
         trees: Sequence[Representation] | None,
         borrowed: Borrowed = no_back_off,
         exact: bool | None = None,
+        likeliest: int | None = None,
     ) -> Readings:
         given = {_bare(each).cstructure: each for each in reversed(trees or ())}
         found = super().parse(words, trees, _bare_entries(borrowed), exact)

@@ -9,7 +9,7 @@
 from collections.abc import Collection
 from string import digits
 
-from lfgdop.annotate.tables import listed, table
+from lfgdop.annotate.tables import listed, remembered, table
 from lfgdop.lfg import SemanticForm
 
 
@@ -24,6 +24,34 @@ def raised(lemma: str, functions: Collection[str], passive: bool = False) -> str
         return None
     kind = "object_raising" if passive or "OBJ" in functions else "subject_raising"
     return controller(lemma, functions) if lemma in listed(kind) else None
+
+
+def has_frame(lemma: str, form: SemanticForm) -> bool | None:
+    """Whether the lists give a lemma the frame of this form, deny it that, or say nothing."""
+    functions = set(form.governed)
+    passive = bool(form.args) and form.args[0] in (None, "OBL-AG")
+    kinds: tuple[str, ...] = ()
+    if "XCOMP" in functions:
+        function = raised(lemma, functions, passive)
+        if form.nonthematic != ((function,) if function else ()) or lemma in listed("tough"):
+            return False
+        kinds = ("subject_raising", "controlling")
+        if passive or "OBJ" in functions:
+            kinds = ("object_raising", "object_control", "subject_control")
+    elif form.nonthematic:
+        kinds = ("impersonal",) if "COMP" in functions else () if form.args else ("weather",)
+    elif functions == {"COMP"}:
+        kinds = ("tough",)
+    elif "OBJ-TH" in functions:
+        kinds = ("ditransitive",)
+    elif "OBL" in functions:
+        return lemma in _with_obliques() or None
+    return any(lemma in listed(kind) for kind in kinds) or None
+
+
+@remembered
+def _with_obliques() -> frozenset[str]:
+    return frozenset(lemma for lemmas in table("words")["obliques"].values() for lemma in lemmas)
 
 
 def semantic_form(

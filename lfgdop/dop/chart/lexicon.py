@@ -2,7 +2,8 @@
 
 Under back-off a word may also have an entry that is put together from parts:
 
-    frame       those of its lemma in any form, their passives, and last those of its category
+    frame       those of its lemma in any form, their passives, and last those of its category,
+                as far as the `word_lists` allow
     inflection  its own, or one that neither contradicts nor weakens one of its own; for a new
                 word, those of the words that end as it does
     pro         those of its category
@@ -21,6 +22,7 @@ import numpy as np
 from lfgdop.dop.chart.forest import Beam
 from lfgdop.dop.chart.subtrees import PARTS
 from lfgdop.dop.chart.vocabulary import PASSIVE, Habits, Vocabulary, sort_key
+from lfgdop.dop.chart.word_lists import WordLists
 from lfgdop.dop.kernel import Array, kernel
 from lfgdop.text import normalize
 
@@ -48,8 +50,13 @@ ENTRY = np.dtype(
 
 class Lexicon:
     def __init__(
-        self, vocabulary: Vocabulary, smoothed: bool, lemmatize: Callable[[str, int], str]
+        self,
+        vocabulary: Vocabulary,
+        lists: WordLists,
+        smoothed: bool,
+        lemmatize: Callable[[str, int], str],
     ) -> None:
+        self.lists = lists
         self.vocabulary, self.smoothed, self._lemmatize = vocabulary, smoothed, lemmatize
         self.lexemes = lexemes = vocabulary.habits.lexemes
         self._category, self._count = lexemes["category"].copy(), lexemes["count"].astype(float)
@@ -116,6 +123,10 @@ class Lexicon:
         ``scores[word, kind, part]`` are the scorer's, and ``power`` is the lexicon's weight.
         """
         new = len(self._lemma_numbers)
+        lemmas = [
+            self.lemma(words[at], not at, cat) if self.smoothed else "" for _, at, cat in sites
+        ]
+        listed = np.array([self.lists.factors(lemma) for lemma in lemmas], np.float32, ndmin=2)
         rows = [
             (
                 edge,
@@ -124,12 +135,13 @@ class Lexicon:
                 self._lemma_numbers.get(lemma, new),
                 *self._runs(words[at], not at),
             )
-            for edge, at, category in sites
-            for lemma in [self.lemma(words[at], not at, category) if self.smoothed else ""]
+            for (edge, at, category), lemma in zip(sites, lemmas, strict=True)
         ]
         habits, borrowing = self.vocabulary.habits, NEW_ENTRY * self.smoothed
         table, out = np.array(rows, SITE), np.empty(4096, ENTRY)
-        while (size := _entries(habits, table, scores, power, borrowing, beam.margin, out)) < 0:
+        while (
+            size := _entries(habits, table, listed, scores, power, borrowing, beam.margin, out)
+        ) < 0:
             out = np.empty(8 * len(out), ENTRY)
         found = out[:size]
         found = found[np.lexsort((-power * found["score"] - found["scorer"], found["edge"]))]
@@ -141,6 +153,7 @@ class Lexicon:
 def _entries(
     habits: Habits,
     sites: Array,
+    listed: Array,
     scores: Array,
     power: float,
     borrowing: float,
@@ -149,11 +162,12 @@ def _entries(
 ) -> int:
     """P(entry | word, category) = (its count, or else borrowing · Π P(part)) / (count + borrowing).
 
+    ``listed[site, part]`` are the word lists' factors.
     Returns the number of entries, or -1 if there is no room.
     """
     lexemes, size = habits.lexemes, 0
     weights, by_voice = np.empty((3, len(habits.voices))), np.empty(4)
-    for site in sites:
+    for place, site in enumerate(sites):
         first, total, best, by_voice[:] = size, borrowing, -np.inf, 0.0
         for low, high in ((site.own, site.own_end), (site.lower, site.lower_end)):
             for number in range(low, high):
@@ -179,7 +193,7 @@ def _entries(
             for kind in range(3):
                 for option in range(runs[kind, 0], runs[kind, 1]):
                     weights[kind, habits.options[option]] = habits.shares[option]
-            _weigh_frames(habits, site.lemma, voice, weights[0])
+            _weigh_frames(habits, site.lemma, listed[place], voice, weights[0])
             _weigh_inflections(habits, own, site, voice, weights[1])
             frames, frame_logs, frame_merits = _options(weights[0], scores[site.word, 0], power)
             forms, form_logs, form_merits = _options(weights[1], scores[site.word, 1], power)
@@ -241,10 +255,10 @@ def _options(weights: Array, scores: Array, power: float) -> tuple[Array, Array,
 
 
 @kernel
-def _weigh_frames(habits: Habits, lemma: int, voice: int, weights: Array) -> None:
+def _weigh_frames(habits: Habits, lemma: int, listed: Array, voice: int, weights: Array) -> None:
     """Add the lemma's frames in all its forms, and their passives, to those of the category."""
     for frame in range(len(weights)):
-        weights[frame] *= NEW_FRAME
+        weights[frame] *= NEW_FRAME * listed[frame]
     for number in habits.by_lemma[habits.lemma_starts[lemma] : habits.lemma_starts[lemma + 1]]:
         frame, count = habits.lexemes[number].parts[0], habits.lexemes[number].count
         if habits.voices[frame] == voice:

@@ -15,6 +15,7 @@ from lfgdop.dop.chart.estimator import factor_table, rule_keys
 from lfgdop.dop.chart.lexicon import Lexicon
 from lfgdop.dop.chart.subtrees import NONE, PARTS, Array, Kind, Subtrees, decoded
 from lfgdop.dop.chart.vocabulary import ACTIVE
+from lfgdop.dop.chart.word_lists import WordLists
 from lfgdop.dop.cuts import AGREEMENT_COST, RESTRICTION_OF, Bond
 from lfgdop.dop.scorers import Scorer, Scores
 from lfgdop.dop.settings import Settings
@@ -62,8 +63,11 @@ class Model:
         self.governable, self.corpus = frozenset(governable), cache(corpus)
         self.grammar, vocabulary = compiled.grammar, compiled.vocabulary
         self.categories = [compiled.symbols[symbol].cat for symbol in vocabulary.symbols]
+        self.parts = np.flatnonzero(compiled.signatures.places[:, 1] >= 0).tolist()
+        """The description of each of the signatures' parts."""
         self.lexicon = Lexicon(
             vocabulary,
+            WordLists(vocabulary, self.parts, compiled.descriptions),
             settings.backoff != "none",
             lambda word, category: text.morphology(word, self.categories[category]).lemma,
         )
@@ -83,8 +87,6 @@ class Model:
         places, symbols = compiled.signatures.places, self.grammar.symbols
         self.lines = np.where(symbols["annotation"] >= 0, places[symbols["annotation"], 0], NONE)
         """[symbols]: the signatures' line for each one's annotation, or -1."""
-        self.parts = np.flatnonzero(places[:, 1] >= 0).tolist()
-        """The description of each of the signatures' parts."""
         self.preterminals = np.full(len(symbols), NONE)
         self.preterminals[vocabulary.symbols] = range(len(vocabulary.symbols))
         keys = rule_keys(vocabulary.symbols, NONE, NONE)

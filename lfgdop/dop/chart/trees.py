@@ -71,9 +71,10 @@ class Leaves:
             elif kind == _NODE:
                 word = self.word(start, symbol, entry) if head < 0 else _NO_WORD
                 lemma = lemmas[start] if lemmas and word.leaf == NONE else word.lemma
-                nodes.append(
-                    (start, -end, len(nodes), names[category], annotation, lemma, word.entry)
-                )
+                parts = word.entry
+                if parts and word.leaf == NONE:
+                    parts = (model.lexicon.lists.controlled(parts[0], lemma), *parts[1:])
+                nodes.append((start, -end, len(nodes), names[category], annotation, lemma, parts))
         tree: list[AnnotatedNode] = []
         for start, negative_end, _, cat, annotation, lemma, entry in sorted(nodes):
             mother = len(tree) - 1

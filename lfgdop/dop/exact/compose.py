@@ -13,8 +13,9 @@ import math
 import sys
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, reduce
 from itertools import islice
+from operator import or_
 from typing import NamedTuple
 
 from lfgdop.dop.cuts import AGREEMENT_COST
@@ -49,6 +50,9 @@ from lfgdop.lfg import (
 from lfgdop.limits import MAX_STEPS
 
 PASSED_CLASH = math.log(AGREEMENT_COST)
+Path = tuple[str, ...]
+LONGEST_PATH = 3
+"""How far into an item the quick look for clashes goes."""
 
 
 class Beam(NamedTuple):
@@ -117,6 +121,44 @@ class Choice(NamedTuple):
     fillers: list[list[tuple[float, Item]]]
 
 
+class Site:
+    """The items that can fill a frontier node, as they look from above. A set of them is a mask."""
+
+    def __init__(self, items: list[Item]) -> None:
+        self.items, self.inside = items, log_sum([item.weight for item in items])
+        self.skeletons: dict[Skeleton, tuple[dict[Path, int], int]] = {}
+        self.atoms: dict[Path, dict[str, dict[str, int]]] = {}
+        """The items that have each firm value of each attribute, at the end of each path."""
+        for place, item in enumerate(items):
+            paths, mask = self.skeletons.get(item.skeleton) or (_near(item.skeleton, 0), 0)
+            self.skeletons[item.skeleton] = paths, mask | 1 << place
+            for path, unit in paths.items():
+                attributes = self.atoms.setdefault(path, {})
+                for name, value, offers in item.atoms[unit]:
+                    values = attributes.setdefault(name, {})
+                    values[value] = values.get(value, 0) | (not offers) << place
+        self.clashes, self.scored = cache(self._clashes), cache(self._scored)
+
+    def _clashes(self, path: Path, atoms: Atoms) -> list[int]:
+        """For each atom that clashes with any item, those items."""
+        there = self.atoms[path]
+        found = [
+            (there[name], value) for name, value, offers in atoms if not offers and name in there
+        ]
+        return [
+            mask for values, own in found if (mask := sum(values.values()) - values.get(own, 0))
+        ]
+
+    def _scored(self, fitting: int, *clashes: int) -> list[tuple[float, Item]]:
+        """These items, best first, each with its weight less the cost of its clashes."""
+        found = [
+            (item.weight + PASSED_CLASH * sum([mask >> place & 1 for mask in clashes]), item)
+            for place, item in enumerate(self.items)
+            if fitting >> place & 1
+        ]
+        return sorted(found, key=lambda pair: -pair[0])
+
+
 class Composer:
     """Derives one sentence. Any unanchored form must have one of the ``lemmas``."""
 
@@ -134,9 +176,8 @@ class Composer:
         self.noted: list[tuple[ForestNode, Clash | Violation]] = []
         self.words: tuple[str, ...] = ()
         self._cuts: dict[ForestNode, list[Cut]] = {}
-        self._inside: dict[ForestNode, float] = {}
-        self._meet, self._fitting = cache(self._meeting), cache(self._fitting_items)
-        self._open, self._masks = cache(_open_units), _Masks()
+        self._sites: dict[ForestNode, Site] = {}
+        self._meet, self._open = cache(self._meeting), cache(_open_units)
 
     def spend(self, steps: int) -> None:
         """Call before doing the work, so that too much of it is refused and not begun."""
@@ -161,7 +202,7 @@ class Composer:
             if node in sites:
                 items = self._items_at(node, is_top=node in forest.tops)
                 self.items[node] = items if node in forest.tops else self._narrowed(items)
-                self._inside[node] = log_sum([item.weight for item in self.items[node]])
+                self._sites[node] = Site([] if node in forest.tops else self.items[node])
         return [item for top in forest.tops for item in self.items[top]]
 
     def obstacles(self) -> list[Obstacle]:
@@ -183,7 +224,9 @@ class Composer:
                 options = []
                 if self.items.get(daughter):
                     mask = index.cuttable(rule, place)
-                    options.append(Cut((FRONTIER,), (daughter,), mask, 1, self._inside[daughter]))
+                    options.append(
+                        Cut((FRONTIER,), (daughter,), mask, 1, self._sites[daughter].inside)
+                    )
                 for pattern, nodes, mask, depth, inside in self._cuts[daughter]:
                     if (depth := depth + (daughter.cat not in index.partial)) <= deepest:
                         mask = index.over(rule, place, pattern[0], mask)
@@ -305,52 +348,36 @@ class Composer:
         ]
 
     def _choice(self, use: Weighted, layout: Layout) -> Choice | None:
+        """The fragment with the items that show no clash with it at a quick look."""
         (skeleton, atoms), fillers, score = use.fragment, [], use.weight
         for hole in layout.holes:
-            unit = skeleton.phi[hole]
-            seen = tuple([atoms[each] for each in self._open(skeleton, unit)])
-            if not (fitting := self._fitting(layout.nodes[hole], skeleton, unit, seen)):
+            site = self._sites[layout.nodes[hole]]
+            fitting, near = self._meet(site, skeleton, skeleton.phi[hole])
+            clashes = [mask for path, unit in near for mask in site.clashes(path, atoms[unit])]
+            if self.settings.backoff != "all":
+                fitting, clashes = fitting & ~reduce(or_, clashes, 0), []
+            if not fitting:
                 return None
-            fillers.append(fitting)
-            score += fitting[0][0]
+            fillers.append(site.scored(fitting, *clashes))
+            score += fillers[-1][0][0]
         return Choice(score, use, layout, fillers)
 
-    def _fitting_items(
-        self, site: ForestNode, skeleton: Skeleton, unit: int, atoms: tuple[Atoms, ...]
-    ) -> list[tuple[float, Item]]:
-        """A site's items that show no clash with a unit, with their scores, best first.
+    def _meeting(
+        self, site: Site, above: Skeleton, unit: int
+    ) -> tuple[int, list[tuple[Path, int]]]:
+        """The items whose skeletons may unify with a unit, and the units where they meet it."""
+        near = [(path, own) for path, own in _near(above, unit).items() if path in site.atoms]
+        fitting = 0
+        for below, (paths, items) in site.skeletons.items():
+            pairs = [(above.units[own], below.units[paths[p]]) for p, own in near if p in paths]
+            fitting |= items * all(map(self._may_unify, *zip(*pairs, strict=True)))
+        return fitting, near
 
-        ``atoms`` are those of the units that are open to the site.
-        """
-        fitting, lenient = [], self.settings.backoff == "all"
-        masks = self._masks
-        above = [masks[own] for own in atoms]
-        for item in self.items[site]:
-            if (pairs := self._meet(skeleton, unit, item.skeleton)) is not None:
-                clashes = 0
-                for own, theirs in pairs:
-                    (names, values), (other_names, others) = above[own], masks[item.atoms[theirs]]
-                    clashes += (names & other_names).bit_count() - (values & others).bit_count()
-                if lenient or not clashes:
-                    fitting.append((item.weight + clashes * PASSED_CLASH, item))
-        return sorted(fitting, key=lambda pair: -pair[0])
-
-    def _meeting(self, above: Skeleton, unit: int, below: Skeleton) -> list[tuple[int, int]] | None:
-        """The units that substitution is sure to unify, or None if it is sure to fail."""
-        pairs = [(unit, 0)]
-        for own, theirs in pairs:
-            first, second = above.units[own], below.units[theirs]
-            old, new = first.get(PRED), second.get(PRED)
-            both = type(old) is SemanticForm and type(new) is SemanticForm
-            if both and old.anchored_at(None) != new.anchored_at(None):  # type: ignore[union-attr]
-                return None
-            if self._is_incoherent(first | second):
-                return None
-            for name, value in first.items():
-                if type(value) is int and type(other := second.get(name)) is int:
-                    pairs += [(value, other)] if (value, other) not in pairs else []
-        opened = self._open(above, unit)
-        return [(opened.index(own), theirs) for own, theirs in pairs]
+    def _may_unify(self, first: Unit, second: Unit) -> bool:
+        old, new = first.get(PRED), second.get(PRED)
+        if type(old) is SemanticForm and type(new) is SemanticForm:
+            return old.anchored_at(None) == new.anchored_at(None)
+        return not self._is_incoherent(first | second)
 
     def _is_incoherent(self, unit: Unit) -> bool:
         """Whether it has a function that its PRED does not govern, which nothing can mend."""
@@ -435,19 +462,15 @@ class Composer:
         return None
 
 
-class _Masks(dict[Atoms, tuple[int, int]]):
-    """A unit's firm atoms as a bit for each attribute, and a bit for each with its value."""
-
-    def __init__(self) -> None:
-        self.bits: dict[Hashable, int] = {}
-
-    def __missing__(self, atoms: Atoms) -> tuple[int, int]:
-        firm, bits = [atom for atom in atoms if not atom.offers], self.bits
-        self[atoms] = (
-            sum([1 << bits.setdefault(atom.attribute, len(bits)) for atom in firm]),
-            sum([1 << bits.setdefault(atom, len(bits)) for atom in firm]),
-        )
-        return self[atoms]
+def _near(skeleton: Skeleton, unit: int) -> dict[Path, int]:
+    """The units that short attribute paths lead to from one, each by its first path."""
+    paths: dict[int, Path] = {unit: ()}
+    for number in (queue := [unit]):
+        for name, value in sorted(skeleton.units[number].items()):
+            if type(value) is int and value not in paths and len(paths[number]) < LONGEST_PATH:
+                paths[value] = (*paths[number], name)
+                queue.append(value)
+    return {path: number for number, path in paths.items()}
 
 
 def _open_units(skeleton: Skeleton, unit: int) -> list[int]:

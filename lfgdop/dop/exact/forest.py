@@ -69,11 +69,13 @@ class Forest:
 
     def add(self, tree: Node, with_units: bool = False) -> None:
         """Add a tree or a fragment's, unless it has a rule or a word that the corpus lacks."""
-        top, _ = self._convert(tree, 0, with_units)
+        top, _ = self._convert(tree, 0, with_units, is_top=True)
         if top and top not in self.tops:
             self.tops.append(top)
 
-    def _convert(self, tree: Node, start: int, with_units: bool) -> tuple[ForestNode | None, int]:
+    def _convert(
+        self, tree: Node, start: int, with_units: bool, is_top: bool = False
+    ) -> tuple[ForestNode | None, int]:
         daughters, end = [], start + (tree.word is not None)
         for child in tree.children:
             daughter, end = self._convert(child, end, with_units)
@@ -81,7 +83,7 @@ class Forest:
                 return None, end
             daughters.append(daughter)
         unit = tree.f if with_units else -1
-        key = tree.cat, start, end, unit, *daughters
+        key = tree.cat, start, end, unit, is_top, *daughters  # Only a top must be valid alone.
         if key not in self._given:
             node = ForestNode(tree.cat, start, end, [], tree.word is not None, unit)
             if node.preterminal:

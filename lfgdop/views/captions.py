@@ -15,8 +15,24 @@ _SOURCES_SHOWN = 3
 _SAID_IN_WORDS = {
     *(MARKED, FOLDED, NUMBER, LISTED, "differs", "text", "complete", "preds_probability"),
     *("optimal", "unoptimal", "marks", "count", "probability", "sources", "faults", "piece"),
+    *("grammatical", "blame"),
 }
 """The details that have a caption of their own. Any other is raw, and stays out of a figure."""
+
+_NEW = {
+    "unknown word": "the word{s} {}",
+    "unseen entry": "this use of {}",
+    "sisters": "a phrase with this row of daughters",
+    "head-chains": "a word as the head of this kind of phrase",
+    "control": "this sharing of a unit",
+    "no derivation": "part of the analysis, so that its probability is only an estimate",
+}
+"""The entries of ``relaxed`` that say only that the corpus has no example."""
+_UNGRAMMATICAL = {
+    "agreement": "features clash{}",
+    "discard": "a feature that the corpus demands is ignored{}",
+    "fragments": "the words make only separate pieces{}",
+}
 
 
 def printable(text: str) -> str:
@@ -50,6 +66,8 @@ def remarks(result: Result, raw: bool = True) -> list[str]:
     if isinstance(details.get("count"), int) and isinstance(details.get("probability"), float):
         sources = tuple(details.get("sources", ()))
         lines.append(_weight(details["count"], details["probability"]) + _sources(sources))
+    if result.analyses and isinstance(blame := details.get("blame"), list | tuple):
+        lines += [f"Fault in the best analysis: {fault}" for fault in blame]
     if raw:
         lines += [*filter(None, [_extent(result)]), *_raw(details)]
     return [*lines, *result.explanation]
@@ -121,7 +139,21 @@ def notes(analysis: Analysis, raw: bool = True) -> list[str]:
 
 
 def relaxed(entries: Sequence[str]) -> list[str]:
-    return [f"Relaxed: {'; '.join(entries)}"] * bool(entries)
+    """What an analysis could not be derived without, in plain words."""
+    about: dict[str, list[str]] = {}
+    for kind, _, detail in (entry.partition(": ") for entry in entries):
+        about.setdefault(kind, []).extend([detail] * bool(detail))
+    new, wrong = [], []
+    for kind, details in about.items():
+        if kind in _NEW:
+            words = ", ".join(f"“{word}”" for word in dict.fromkeys(details))
+            new.append(_NEW[kind].format(words, s="s" * (len(set(details)) > 1)))
+        else:
+            which = f" ({', '.join(details)})" * bool(details)
+            known = _UNGRAMMATICAL.get(kind)
+            wrong.append(known.format(which) if known else f"the grammar marks it {kind}{which}")
+    said = {"Ungrammatical": wrong, "New to the corpus": new}
+    return [f"{verdict}: {'; '.join(parts)}." for verdict, parts in said.items() if parts]
 
 
 def failures(result: Result) -> list[tuple[Analysis, list[str]]]:

@@ -92,15 +92,16 @@ def split(model: Version, text: str) -> list[Result]:
 
 def rank(bag: Version, result: Result, options: Options) -> Readings:
     """The readings in the bag's order, with what the bag says kept apart from their own notes."""
-    ranked = _parser(bag).rank(result, options)
+    # The bag writes over ``relaxed``, so a reading's own entries travel in its details.
+    given = [replace(a, details={**a.details, RANKER_RELAXED: a.relaxed}) for a in result.analyses]
+    ranked = _parser(bag).rank(replace(result, analyses=tuple(given)), options)
     if ranked.error:
         return replace(Readings.of(result), ranking=(f"It could not rank them: {ranked.error}",))
-    own = {entry for analysis in result.analyses for entry in analysis.relaxed}
     analyses = [
         replace(
             each,
-            relaxed=tuple(entry for entry in each.relaxed if entry in own),
-            details={**each.details, RANKER_RELAXED: [e for e in each.relaxed if e not in own]},
+            relaxed=each.details[RANKER_RELAXED],
+            details={**each.details, RANKER_RELAXED: each.relaxed},
         )
         for each in ranked.analyses
     ]

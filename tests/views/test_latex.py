@@ -38,7 +38,12 @@ def test_everything_compiles_and_words_stay_text(results, awkward, tmp_path, eng
     for word in awkward.words:
         # In the caption, and as category, word, lemma, attribute and atom.
         assert printed.count(word) >= 6, word
-    for line in ("Relaxed: agreement: NUM", "pear.n.01(x2)", "want.v.01", "[S] has no VP"):
+    for line in (
+        "Ungrammatical: features clash (NUM).",
+        "pear.n.01(x2)",
+        "want.v.01",
+        "[S] has no VP",
+    ):
         assert line in printed
 
 

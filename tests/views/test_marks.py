@@ -80,6 +80,16 @@ def test_a_fragment_is_found_in_its_source(fragment, marks):
     assert occurrences(read(fragment), read(ON_VERB)) == marks
 
 
+@pytest.mark.parametrize("view", VIEWS)
+def test_what_is_new_to_the_corpus_is_told_from_what_is_ungrammatical(view):
+    relaxed = ("unknown word: Lee", "unknown word: here", "sisters", "agreement", "BadTense")
+    shown = Analysis(read(ON_VERB), 0.5, relaxed)
+    page = written(Result("", (), (shown,), details={"blame": ["NUM clashes"]}), view)
+    assert "New to the corpus: the words “Lee”, “here”; a phrase with this row" in page
+    assert "Ungrammatical: features clash; the grammar marks it BadTense." in page
+    assert "Fault in the best analysis: NUM clashes" in page
+
+
 def test_a_cut_between_sisters_is_named_plainly():
     assert "part of S:0" in text.draw(read("[S [NP (^ SUBJ)=!] [S|VP]]"))
 

@@ -40,7 +40,7 @@ def test_all_that_a_result_says_is_printed(results):
     for line in (
         "Analysis 1 of 2, P = 0.75 (exact)",
         "Analysis 1 of 1, P = 0.5 (from a beam search)",
-        "Relaxed: agreement: NUM",
+        "Ungrammatical: features clash (NUM).",
         "SUBJ decides",
         "Derivation 1, P = 0.5, 2 fragments",
         "count 4, P = 0.25, from s1, s2",

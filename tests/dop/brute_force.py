@@ -67,13 +67,13 @@ def numbered(node, words):
 
 def built_outward(node, fstructure):
     daughters = [built_outward(child, fstructure) for child in node.children]
-    if len(daughters) < 2:
-        return node._replace(children=tuple(daughters))
+    if not daughters:
+        return node
     anchor = getattr(fstructure[node.f].get("PRED"), "word", None)
     spans = [[leaf.word for leaf in daughter.leaves()] for daughter in daughters]
     coheads = [place for place, daughter in enumerate(daughters) if daughter.f == node.f]
     head = max(coheads, key=lambda place: (anchor in spans[place], len(spans[place])), default=0)
-    built = daughters[head]
+    built = Node(f"{node.cat}|{daughters[head].cat}", node.f, (daughters[head],))
     for place in [*range(head + 1, len(daughters)), *reversed(range(head))]:
         sister, right = daughters[place], place > head
         names = sorted(name for name, to in links(fstructure[node.f]) if to == sister.f)

@@ -131,7 +131,7 @@ class Search:
             model.phrase_labels,
             weights.fragments,
         )
-        height = HEIGHT if beams.structures else 3 * model.unary_categories + 3
+        height = HEIGHT if beams.structures else 3 * model.unary_categories + 5
         for room in _rooms(n):
             chart = Chart.blank(n, room)
             if fill_chart(

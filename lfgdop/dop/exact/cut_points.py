@@ -111,7 +111,7 @@ class CorpusTree:
         for child in node.children:
             daughter, end = self._convert(child, end, between_sisters)
             daughters.append(daughter)
-        if between_sisters and len(daughters) > 1:
+        if between_sisters:
             daughters = [self._build_outward(node, daughters, end)]
         return CorpusNode(node.cat, node.f, start, tuple(daughters)), end
 
@@ -126,14 +126,14 @@ class CorpusTree:
         )
         members = [] if forms(unit) else [to for name, to in links(unit) if name == MEMBERS]
         head = next((at for at, each in enumerate(daughters) if each.unit in members), head)
-        built = daughters[head]
+        stem = f"{mother.cat}|{daughters[head].cat}"
+        built = CorpusNode(stem, mother.f, daughters[head].start, (daughters[head],), partial=True)
         for place in outward(head, len(daughters)):
             sister = daughters[place]
             side, pair = (">", (built, sister)) if place > head else ("<", (sister, built))
             names = sorted({name for name, target in links(unit) if target == sister.unit})
             function = "=" if sister.unit == mother.f else "+".join(names) or "~"
-            cat = f"{mother.cat}|{daughters[head].cat}{side}{function}"
-            built = CorpusNode(cat, mother.f, pair[0].start, pair, partial=True)
+            built = CorpusNode(stem + side + function, mother.f, pair[0].start, pair, partial=True)
         return built
 
     def _brought_by_words(self) -> dict[int, int]:

@@ -103,26 +103,31 @@ class Forest:
 
     def _expansions(self, mother: ForestNode, daughters: list[ForestNode]) -> list[Expansion]:
         mothers, partial = self.grammar.mothers, self.grammar.index.partial
-        if not partial or len(daughters) == 1:
+        if not partial:
             rule = mothers.get(tuple([daughter.cat for daughter in daughters]), {}).get(mother.cat)
             return [] if rule is None else [Expansion(rule, tuple(daughters))]
         prefix = mother.cat.partition("|")[0] + "|" if mother.cat in partial else mother.cat + "|"
-        # The partial nodes over each run of daughters, from each first one, by growing length.
-        runs = [[daughter] for daughter in daughters]
+
+        def over(rows: list[tuple[ForestNode, ...]]) -> list[ForestNode]:
+            found: dict[str, ForestNode] = {}
+            for row in rows:
+                for cat, rule in mothers.get(tuple([each.cat for each in row]), {}).items():
+                    if cat.startswith(prefix):
+                        node = ForestNode(cat, row[0].start, row[-1].end, unit=mother.unit)
+                        found.setdefault(cat, node).expansions.append(Expansion(rule, row))
+            self.nodes += found.values()
+            return list(found.values())
+
+        # The partial nodes over the run of daughters from each first one, as the runs grow.
+        runs = [[each] if each.cat in partial else over([(each,)]) for each in daughters]
         for width in range(1, len(daughters)):
-            longer: list[dict[str, ForestNode]] = [{} for _ in runs[1:]]
-            for first, found in enumerate(longer):
-                pairs = [(left, daughters[first + width]) for left in runs[first]]
-                pairs += [(daughters[first], right) for right in runs[first + 1] if width > 1]
-                for left, right in pairs:
-                    for cat, rule in mothers.get((left.cat, right.cat), {}).items():
-                        if cat.startswith(prefix):
-                            node = ForestNode(cat, left.start, right.end, unit=mother.unit)
-                            found.setdefault(cat, node).expansions.append(
-                                Expansion(rule, (left, right))
-                            )
-            runs = [list(found.values()) for found in longer]
-            self.nodes += [node for run in runs for node in run]
+            runs = [
+                over(
+                    [(left, daughters[first + width]) for left in runs[first]]
+                    + [(daughters[first], right) for right in runs[first + 1]]
+                )
+                for first in range(len(runs) - 1)
+            ]
         if mother.cat in partial:
             return [each for node in runs[0] if node.cat == mother.cat for each in node.expansions]
         rules = [(mothers.get((node.cat,), {}).get(mother.cat), node) for node in runs[0]]

@@ -5,7 +5,7 @@ A demand is an atom that both words are credited with, so that a clash fails to 
 
 from lfgdop.annotate.entries import AUXILIARY, CONTENT, Atoms
 from lfgdop.annotate.functions import Skeleton
-from lfgdop.annotate.tables import listed
+from lfgdop.annotate.tables import listed, table
 from lfgdop.lfg import MEMBERS
 
 CLASH = ("CLASH", "agreement")
@@ -73,7 +73,7 @@ def _is_counted(skeleton: Skeleton, determiner: int) -> bool:
     noun = skeleton.arcs.heads[determiner]
     return (
         skeleton.units[skeleton.own[noun]].get("NUM") == "pl"
-        and skeleton.entries[determiner].concord == (("NUM", "sg"),)
+        and table("words")["determiners"].get(skeleton.lemma(determiner)) == "sg"
         and any(
             skeleton.entries[word].upos == "NUM" or skeleton.lemma(word) in listed("quantity")
             for word in range(determiner + 1, noun)

@@ -148,10 +148,18 @@ def _controller_of_adjunct(skeleton: Skeleton, unit: int, word: int) -> int | No
     return None if skeleton.lemma(word) in listed("dangling") else subject
 
 
+def _is_gap(skeleton: Skeleton, clause: int, function: str) -> bool:
+    """Whether a function's value has no phrase of its own in the clause."""
+    unit = skeleton.at(clause, function)
+    return unit is not None and skeleton.functions.get(unit, "TOPIC-REL") in FILLERS[1:]
+
+
 def _semantic_form(skeleton: Skeleton, unit: int, word: int) -> SemanticForm:
     attributes, lemma = skeleton.units[unit], skeleton.lemma(word)
     functions = [name for name, value in attributes.items() if type(value) is int]
     passive = "PASSIVE" in attributes
+    if lemma == "be" and "VTYPE" in attributes and _is_gap(skeleton, unit, "PREDLINK"):
+        attributes["VTYPE"] = "copular"
     nonthematic = []
     if (complement := skeleton.at(unit, "XCOMP")) is not None:
         function = raised(lemma, functions, passive)

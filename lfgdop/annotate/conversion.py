@@ -6,6 +6,7 @@ from typing import NamedTuple
 from lfgdop.annotate.clauses import Chain, complete
 from lfgdop.annotate.cstructure import cstructure
 from lfgdop.annotate.functions import Skeleton
+from lfgdop.annotate.gaps import with_questions
 from lfgdop.annotate.revision import revised
 from lfgdop.annotate.tokens import Token, check_length
 from lfgdop.annotate.trees import Shape
@@ -36,6 +37,8 @@ def convert(
     check_length(len(tokens))
     shape = Shape(tree) if tree else None
     skeleton = Skeleton(revised(tokens, shape), shape)
+    if skeleton.english and (reanalysed := with_questions(skeleton)):
+        skeleton = Skeleton(reanalysed, shape)
     complete(skeleton, chains)
     tree, moved = cstructure(skeleton, tree)
     representation = Representation(

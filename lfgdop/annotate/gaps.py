@@ -7,13 +7,15 @@ is found as a reader finds it: where a preposition, a subject or an object is mi
 
 from collections.abc import Iterator
 
-from lfgdop.annotate.entries import FILLERS
+from lfgdop.annotate.entries import COPULA, FILLERS
 from lfgdop.annotate.functions import Skeleton
 from lfgdop.annotate.tables import listed
+from lfgdop.annotate.tokens import Token
 from lfgdop.lfg import MEMBERS, links
 
 _COMPLEMENTS = ("OBJ", "OBJ-TH", "OBL", "PREDLINK", "COMP", "XCOMP")
 _BRIDGES = ("XCOMP", "COMP", "PREDLINK")
+_GAPS = {"SUBJ": "nsubj", "OBJ": "obj", "OBJ-TH": "obj", "PREDLINK": "xcomp"}
 _ENHANCED = {"nsubj": "SUBJ", "obj": "OBJ", "obl": "ADJUNCT"}
 
 
@@ -36,8 +38,38 @@ def link_fillers(skeleton: Skeleton) -> None:
 def restore_gaps(skeleton: Skeleton) -> None:
     """Give a pro to each relative clause with no relative word, and each tough complement."""
     for word, entry in enumerate(skeleton.entries):
-        if entry.subtype in ("relcl", "tough") and skeleton.outer[word] >= 0:
+        if skeleton.outer[word] < 0:
+            continue
+        if entry.subtype in ("relcl", "tough"):
             _restore(skeleton, word, "TOPIC-REL" if entry.subtype == "relcl" else "TOPIC")
+        elif entry.relation == "acl" and "INF-FORM" in skeleton.units[clause := skeleton.own[word]]:
+            # "A leg to stand on" is a relative, whatever its label.
+            if clause in skeleton.clauses and any(_stranded(skeleton, clause)):
+                _restore(skeleton, word, "TOPIC-REL")
+
+
+def with_questions(skeleton: Skeleton) -> list[Token] | None:
+    """The tokens with embedded questions as complements, if any is a free relative among them.
+
+    GUM makes *what* the object in *I wonder what she poured*, and the clause its modifier.
+    """
+    entries, heads, tokens = skeleton.entries, skeleton.arcs.heads, list(skeleton.tokens)
+    for head, entry in enumerate(entries):
+        wh = heads[head]
+        if entry.subtype != "relcl" or entries[wh].wh != "Rel" or entries[wh].relation != "obj":
+            continue
+        alone = all(w == head or skeleton.own[w] < 0 for w in skeleton.arcs.dependents[wh])
+        if not alone or wh > head or skeleton.lemma(heads[wh]) not in listed("interrogative"):
+            continue
+        clause = skeleton.conjuncts(skeleton.outer[head])[0] if skeleton.outer[head] >= 0 else -1
+        if clause in skeleton.clauses and not any(_stranded(skeleton, clause)):
+            unit, function = _likely_gaps(skeleton, wh, clause, tough=False)[0]
+            verb = skeleton.anchors[unit]
+            verb = heads[verb] if entries[verb].role is COPULA else verb
+            relation = _GAPS.get(function, "advmod" if entries[wh].upos == "ADV" else "obl")
+            tokens[head] = tokens[head]._replace(head=heads[wh] + 1, relation="ccomp:question")
+            tokens[wh] = tokens[wh]._replace(head=verb + 1, relation=relation)
+    return tokens if tokens != skeleton.tokens else None
 
 
 def _is_filler(skeleton: Skeleton, unit: int) -> bool:
@@ -61,7 +93,7 @@ def _front(skeleton: Skeleton, wh: int) -> None:
     if leaders[clause] < wh or not skeleton.is_clause(clause):
         return
     entry = skeleton.relation_of(leaders[clause])
-    relative = entry.subtype == "relcl" or entries[wh].wh == "Rel"
+    relative = entry.subtype == "relcl" or (entries[wh].wh == "Rel" and entry.subtype != "question")
     if relative or entry.relation != "advcl" or entries[wh].upos != "ADV":
         displace(skeleton, phrase, clause, "TOPIC-REL" if relative else "FOCUS-INT")
 
@@ -114,8 +146,6 @@ def _restore(skeleton: Skeleton, head: int, function: str) -> None:
             pro = skeleton.pro(clause) if pro is None else pro
             for unit, gap in gaps:
                 skeleton.share(unit, gap, pro)
-                if gap == "PREDLINK" and skeleton.lemma(skeleton.anchors[unit]) == "be":
-                    skeleton.units[unit]["VTYPE"] = "copular"
         skeleton.units[clause][function] = pro
 
 

@@ -40,8 +40,12 @@ def has_frame(lemma: str, form: SemanticForm) -> bool | None:
             kinds = ("object_raising", "object_control", "subject_control")
     elif form.nonthematic:
         kinds = ("impersonal",) if "COMP" in functions else () if form.args else ("weather",)
+    elif "SUBJ" in functions and lemma in listed("weather"):
+        return False
     elif functions == {"COMP"}:
         kinds = ("tough",)
+    elif functions == {"SUBJ", "COMP"}:
+        kinds = ("interrogative",)
     elif "OBJ-TH" in functions:
         kinds = ("ditransitive",)
     elif "OBL" in functions:

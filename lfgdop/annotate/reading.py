@@ -34,7 +34,13 @@ class Reading:
             wanted += ["PREDLINK", "XCOMP-PRED"]
         elif "PTYPE" in attributes:
             wanted.append("OBJ")
-        return [target for attribute, target in links(attributes) if attribute in wanted]
+        asked = self.free_wh(unit)
+        return [to for name, to in links(attributes) if name in wanted and to != asked]
+
+    def free_wh(self, clause: int) -> int | None:
+        """The focus of a question that its treebank takes for a free relative, if it is one."""
+        focus = self.units[clause].get("FOCUS-INT")
+        return focus if type(focus) is int and self.units[focus].get("PRON-TYPE") == "rel" else None
 
     def _find_head(self, unit: int) -> None:
         headed = [(h, inner) for inner in self._inner(unit) if (h := self.heads[inner]) is not None]

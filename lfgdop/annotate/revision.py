@@ -30,6 +30,8 @@ def revised(tokens: Sequence[Token], shape: Shape | None) -> list[Token]:
         elif relation == "obl" and token.upos == "ADP":
             if _lemma(head) in obliques.get(_lemma(token), ()):
                 found[word] = token._replace(relation="obl:arg")
+        elif relation == "nsubj" and token.xpos == "EX":
+            found[word] = token._replace(relation="expl")
         elif relation == "nsubj" and token.form.lower() == "it":
             lemma = _lemma(head)
             impersonal = lemma in listed("impersonal") and any(

@@ -55,6 +55,8 @@ class _Tree:
             unit, governor, function = stack.pop()
             head = reading.heads[unit]
             if head is not None:
+                if function == "COMP":
+                    self._attach_question(head, unit, governor)
                 self._attach(head, unit, governor, function)
                 governor = unit
                 if (word := reading.anchors.get(unit)) is not None and word != head:
@@ -69,6 +71,20 @@ class _Tree:
                     below.append((target, governor, attribute))
             below.sort(key=lambda step: (step[2] != MEMBERS, reading.heads[step[0]] or 0))
             stack += reversed(below)
+
+    def _attach_question(self, verb: int, clause: int, governor: int | None) -> None:
+        reading = self.reading
+        while MEMBERS in reading.units[clause] and clause in reading.cores:
+            clause = reading.cores[clause]
+        focus = reading.free_wh(clause)
+        wh = None if focus is None else reading.heads[focus]
+        above = None if governor is None else reading.heads[governor]
+        if focus is None or wh is None or above is None or wh == verb:
+            return
+        if wh not in self.arcs and verb not in self.arcs:
+            adverb = "ADV-TYPE" in reading.units[focus]
+            self.arcs[wh] = Dependency(above + 1, "obj")
+            self.arcs[verb] = Dependency(wh + 1, "advcl:relcl" if adverb else "acl:relcl")
 
     def _attach(self, word: int, unit: int, governor: int | None, function: str) -> None:
         if word in self.arcs:

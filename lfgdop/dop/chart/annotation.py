@@ -9,6 +9,7 @@ from __future__ import annotations
 
 from collections.abc import Container, Iterator
 
+from lfgdop.annotate.entries import FILLERS
 from lfgdop.dop.chart.descriptions import (
     HEAD,
     MOTHER,
@@ -23,6 +24,7 @@ from lfgdop.dop.chart.descriptions import (
 from lfgdop.dop.chart.layout import Layout, Link
 from lfgdop.dop.credits import atomic_attributes
 from lfgdop.lfg import Representation, SemanticForm
+from lfgdop.lfg.distribution import DISTRIBUTED
 
 LONGEST_PATH = 6
 
@@ -154,6 +156,7 @@ class _Annotator:
         layout = self.layout
         placed = set(layout.homes)
         waiting = [unit for unit in range(len(self.fstructure)) if unit not in placed]
+        waiting = [unit for unit in waiting if not self.place_filler(unit, placed)]
         credited = {unit: word for word, unit, _ in self.representation.credits[::-1]}
         while waiting:
             still = []
@@ -177,6 +180,28 @@ class _Annotator:
             if len(still) == len(waiting):
                 self.keep_private(still, placed)
             waiting = [unit for unit in still if unit not in placed]
+
+    def place_filler(self, unit: int, placed: set[int]) -> bool:
+        """Give an unspoken filler, as in *the tea I made*, to the annotation of its clause.
+
+        There it makes the clause have a gap. In the verb's entry it would be free to come or go.
+        """
+        layout = self.layout
+        ways = [
+            way
+            for way in layout.links_to.get(unit, ())
+            if way[1].lstrip(DISTRIBUTED) in FILLERS and layout.homes.get(way[0]) and not way[3]
+            if layout.anchor(way[0]) == layout.anchors.get(unit, -1)
+        ]
+        if not ways:
+            return False
+        way = min(ways, key=lambda way: layout.homes[way[0]])
+        self.owners[unit] = layout.anchors[unit]
+        self.private[unit] = self.annotations[layout.homes[way[0]]]
+        self.private[unit].link(*way)
+        self.settle(way)
+        placed.add(unit)
+        return True
 
     def keep_private(self, waiting: list[int], placed: set[int]) -> None:
         """Start on the units that no attribute path names: one entry alone can speak of each."""
@@ -288,7 +313,10 @@ class _Annotator:
             word = layout.starts[draft.place]
             self.reach(draft, unit)
             lemma = STEM if form.lemma == lemmas[word] else form.lemma
-            relative = SemanticForm(lemma, (form.word or 0) - word, form.args, form.nonthematic)
+            offset: int | None = (form.word or 0) - word
+            if draft is not self.entries[word]:
+                lemma, offset = form.lemma, None
+            relative = SemanticForm(lemma, offset, form.args, form.nonthematic)
             draft.equations.append((draft.variables[unit], attribute, relative))
         return lemmas
 

@@ -20,8 +20,9 @@ from lfgdop.lfg import (
     SemanticForm,
     Unifier,
     canonical,
+    forms,
 )
-from lfgdop.lfg.distribution import distribute
+from lfgdop.lfg.distribution import conjuncts, distribute
 
 
 class Dangling(Exception):
@@ -44,6 +45,7 @@ def assemble(
         units.append(units[node.mother] if node.annotation == HEAD else unifier.new())
     preterminals = [place for place, node in enumerate(tree) if node.entry]
     credits = []
+    unspoken: list[tuple[int, int, str, SemanticForm]] = []
 
     def locate(place: int, address: Address) -> int:
         if address.start == Start.MOTHER:
@@ -72,6 +74,9 @@ def assemble(
         for holder, attribute, value in description.equations:
             if type(value) is int:
                 value = variables[value]
+            elif type(value) is SemanticForm and value.word is None:
+                unspoken.append((units[place], variables[holder], attribute, value))
+                continue
             elif type(value) is SemanticForm:
                 word = node.start + (value.word or 0)
                 if not 0 <= word < len(words):
@@ -90,6 +95,12 @@ def assemble(
             apply(node.annotation, place)
         for part in node.entry:
             apply(part, place)
+    for clause, unit, attribute, form in unspoken:
+        heads = [each.word for c in conjuncts(unifier, clause) for each in forms(unifier[c])]
+        anchor = min((word for word in heads if word is not None), default=None)
+        if anchor is None and whole:
+            raise Dangling
+        unifier.put(unit, attribute, form.anchored_at(anchor))
     distribute(unifier)
     if not fill_gaps(unifier, units) and whole:
         raise Dangling

@@ -57,6 +57,7 @@ class Description(NamedTuple):
     """Equations about numbered variables, and the metavariables that tie those to nodes' units.
 
     In an equation, an integer is a variable and a form's anchor is relative to the word.
+    A form in a phrase's annotation has none, and is anchored where the phrase's own form is.
     """
 
     metavariables: tuple[tuple[Address, int], ...]

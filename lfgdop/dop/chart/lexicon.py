@@ -186,10 +186,15 @@ def _entries(
             best = max(best, _finish(habits, site, scores, power, borrowing, entry))
         for voice in range(4 if borrowing else 0):
             share = by_voice[voice] + NEW_VOICE * habits.voice_shares[site.category, voice]
+            runs = habits.starts[site.category, voice]
+            for option in range(runs[0, 0], runs[0, 1]):
+                # A listed frame is likely even if its voice is not, as that of "eager to".
+                if listed[place, habits.options[option]] > 1:
+                    share = max(share, NEW_VOICE)
             share *= borrowing / total / (total - borrowing + NEW_VOICE)
             if not share or power * np.log(share) < best - margin:
                 continue
-            weights[:], runs = 0.0, habits.starts[site.category, voice]
+            weights[:] = 0.0
             for kind in range(3):
                 for option in range(runs[kind, 0], runs[kind, 1]):
                     weights[kind, habits.options[option]] = habits.shares[option]

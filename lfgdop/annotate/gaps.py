@@ -42,9 +42,10 @@ def restore_gaps(skeleton: Skeleton) -> None:
             continue
         if entry.subtype in ("relcl", "tough"):
             _restore(skeleton, word, "TOPIC-REL" if entry.subtype == "relcl" else "TOPIC")
-        elif entry.relation == "acl" and "INF-FORM" in skeleton.units[clause := skeleton.own[word]]:
+        elif entry.relation == "acl" and (clause := skeleton.own[word]) in skeleton.clauses:
             # "A leg to stand on" is a relative, whatever its label.
-            if clause in skeleton.clauses and any(_stranded(skeleton, clause)):
+            infinitive = "INF-FORM" in skeleton.units[clause]
+            if infinitive and any(_stranded(skeleton, clause)):
                 _restore(skeleton, word, "TOPIC-REL")
 
 

@@ -162,6 +162,14 @@ def test_a_filler_stands_where_its_discourse_function_is(convert):
     assert (f["TOPIC PCASE"], f.tree()) == ("for", "(ROOT (S tea Kim says (S Lee has paid for)))")
 
 
+def test_a_free_relative_after_a_verb_of_asking_is_a_question(convert):
+    text = "{}/VB/0/root what/WDT/1/obj Kim/NNP/4/nsubj poured/VBD/2/acl:relcl"
+    f = convert(text.format("guess"))
+    assert f["COMP FOCUS-INT"] == f["COMP OBJ"]
+    f = convert(text.format("drink"))
+    assert f["OBJ ADJUNCT 0 TOPIC-REL"] == f["OBJ ADJUNCT 0 OBJ"]
+
+
 def test_a_tough_complement_has_a_gap_and_no_controller(convert):
     f = convert("tea/NN/3/nsubj is=be/VBZ/3/cop simple/JJ/0/root to/TO/5/mark brew/VB/3/xcomp")
     assert (

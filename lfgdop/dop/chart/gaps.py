@@ -135,7 +135,12 @@ def _open(
 
     leaves, credits = tree.leaves(), []
     for word, holder, attribute in representation.credits:
-        if holder == filler and leaves[word].f in trace_of and attribute in units[filler]:
+        if (
+            attribute != "PRON-TYPE"
+            and holder == filler
+            and leaves[word].f in trace_of
+            and attribute in units[filler]
+        ):
             holder = trace_of[leaves[word].f]
             units[holder][attribute] = units[filler][attribute]
         credits.append(Credit(word, holder, attribute))

@@ -14,12 +14,15 @@ from lfgdop.progress import track
 try:
     import torch
     from torch import Tensor
+    from torch.nn.attention import SDPBackend, sdpa_kernel
     from torch.nn.utils.rnn import pad_sequence
 except ModuleNotFoundError:
     raise LfgDopError(
         'an encoder needs PyTorch: pip install ".[neural]" in a clone of lfgdop'
     ) from None
 
+_ATTENTION = [SDPBackend.FLASH_ATTENTION, SDPBackend.EFFICIENT_ATTENTION, SDPBackend.MATH]
+"""All but cuDNN's, which makes a new plan for each shape of batch."""
 _BATCH_PIECES = 1024
 _PADDING = 40
 _WORD_CHARACTERS = 40
@@ -149,7 +152,7 @@ class Pretrained:
                 yield window.sentence, window.start, rows[: max(window.owners)]
 
     def _windows(self, sentence: int, words: list[str], start: int = 0) -> Iterator[_Window]:
-        encoding = self.tokenizer.encode(" ".join(words))
+        encoding = self.tokenizer.encode(" ".join(words).encode(errors="replace").decode())
         if len(encoding) > self._window and (half := len(words) // 2):
             yield from self._windows(sentence, words[:half], start)
             yield from self._windows(sentence, words[half:], start + half)
@@ -163,7 +166,8 @@ class Pretrained:
         """[windows, words, size]: the mean of each word's pieces."""
         rows = [torch.tensor([w.pieces, w.owners, [1] * len(w.pieces)]).T for w in windows]
         ids, owners, mask = pad_sequence(rows, batch_first=True).to(self.model.device).unbind(-1)
-        output = self.model(ids, attention_mask=mask, output_hidden_states=True)
+        with sdpa_kernel(_ATTENTION):
+            output = self.model(ids, attention_mask=mask, output_hidden_states=True)
         # The lowest layers tell which word it is, and the upper ones what it does.
         layers = output.hidden_states
         lower, upper = layers[: len(layers) // 3 or 1], layers[len(layers) // 2 :]

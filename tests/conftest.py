@@ -28,3 +28,22 @@ def lfgdop():
         return CliRunner().invoke(main, list(map(str, arguments)), input, catch_exceptions=False)
 
     return run
+
+
+@pytest.fixture(scope="session")
+def tiny_encoder(tmp_path_factory):
+    import torch
+    import transformers
+
+    folder = tmp_path_factory.mktemp("encoder")
+    letters = "abcdefghijklmnopqrstuvwxyz"
+    pieces = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", "did", *letters]
+    vocabulary = {piece: n for n, piece in enumerate(pieces + [f"##{x}" for x in letters])}
+    transformers.BertTokenizer(vocab=vocabulary).save_pretrained(folder)
+    sizes = {"hidden_size": 8, "intermediate_size": 8, "max_position_embeddings": 32}
+    config = transformers.BertConfig(
+        vocab_size=len(vocabulary), num_hidden_layers=3, num_attention_heads=2, **sizes
+    )
+    torch.manual_seed(0)
+    transformers.BertModel(config).save_pretrained(folder)
+    return folder

@@ -149,6 +149,8 @@ def _stats_text(figures: dict[str, Any]) -> str:
         if isinstance(value, bool):
             value = "yes" if value else "no"
         lines[name] = ",".join(value) if isinstance(value, tuple) else str(value or "")
+    if "encoder" in figures:
+        lines["encoder"] = figures["encoder"]
     rows = [(name.replace("_", "-"), text or "none") for name, text in lines.items()]
     return "".join(f"{a:<15}  {b}\n" for a, b in [("Bag", "Value"), ("-" * 15, "-----"), *rows])
 

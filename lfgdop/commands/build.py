@@ -31,9 +31,19 @@ from lfgdop.runtime import no_collection, own_process
     default=None,
     help="Let the scorer count in probabilities (the default), or only prune.",
 )
+@click.option(
+    "--encoder",
+    metavar="NAME",
+    help="A Hugging Face model, or its folder, to fine-tune as the scorer. It needs PyTorch.",
+)
 @force_option
 def command(
-    corpus: tuple[str, ...], out: str, trees: tuple[str, ...], preset: str, **changes: Any
+    corpus: tuple[str, ...],
+    out: str,
+    trees: tuple[str, ...],
+    preset: str,
+    encoder: str | None,
+    **changes: Any,
 ) -> None:
     """Build a fragment bag from annotated corpora."""
     own_process()
@@ -42,9 +52,12 @@ def command(
     from lfgdop.dop.bag.store import require_replaceable
 
     settings = Settings.of(preset, **changes)
+    encoder = None if encoder == "none" else encoder
     guard(out, [*corpus, *trees])
     if not forced():
         require_replaceable(out)
     with no_collection():
-        bag = build_bag(formats.read_corpus(corpus, trees), out, settings, force=forced())
+        bag = build_bag(
+            formats.read_corpus(corpus, trees), out, settings, force=forced(), encoder=encoder
+        )
     notice(f"{out}: {bag.stats()['sentences']:,} sentences")

@@ -85,13 +85,21 @@ class BagParser:
     def parse(self, sentences: Iterable[Sentence], options: Options = DEFAULTS) -> Iterator[Result]:
         by_structure = self.settings.features == "words" and not options.exact
         options = _with_objective(options, "preds" if by_structure else "representation")
-        for sentence in sentences:
+        for sentence, scores in self._scored(iter(sentences)):
             try:
                 with one_blas_thread():
-                    result = self._parse(sentence, options)
+                    result = self._parse(sentence, scores or self.scores(sentence.words), options)
             except (LimitError, InputError) as error:
                 result = Result(sentence.id, sentence.words, exact=False, error=str(error))
             yield result
+
+    def _scored(self, sentences: Iterator[Sentence]) -> Iterator[tuple[Sentence, Scores | None]]:
+        """A sentence that is empty or too long has no scores."""
+        while batch := list(islice(sentences, self.model.scorer.batch_size)):
+            fitting = list(dict.fromkeys(s.words for s in batch if 0 < len(s.words) <= MAX_WORDS))
+            with one_blas_thread():
+                scores = dict(zip(fitting, self.model.scorer.score(fitting), strict=True))
+            yield from ((sentence, scores.get(sentence.words)) for sentence in batch)
 
     def rank(self, result: Result, options: Options = DEFAULTS) -> Result:
         """Order a sentence's candidate analyses by P(R) among them. Identical ones are merged."""
@@ -117,8 +125,8 @@ class BagParser:
             return lambda attachment: 0.0
         return partial(self._ranker.attachment_score, self.scores(words))
 
-    def _parse(self, sentence: Sentence, options: Options) -> Result:
-        words, scores = sentence.words, self.scores(sentence.words)
+    def _parse(self, sentence: Sentence, scores: Scores, options: Options) -> Result:
+        words = sentence.words
         constraints = Constraints.read(options.require, options.forbid, words)
         # An explanation compares the best two, even if only one is wanted.
         wanted = options.n_best and max(options.n_best, 2 * options.explain)

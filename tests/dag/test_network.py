@@ -8,7 +8,6 @@ from pathlib import Path
 
 import pytest
 import torch
-import transformers
 
 from lfgdop import formats, models
 from lfgdop.analysis import Options, Sentence
@@ -80,22 +79,6 @@ def drss(tmp_path_factory):
     path.with_suffix(".txt.raw").write_text("\n".join(texts))
     path.with_suffix(".tokens.conllu").write_text("\n".join(tokens))
     return path
-
-
-@pytest.fixture(scope="module")
-def tiny_encoder(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("encoder")
-    letters = "abcdefghijklmnopqrstuvwxyz"
-    pieces = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", "did", *letters]
-    vocabulary = {piece: n for n, piece in enumerate(pieces + [f"##{x}" for x in letters])}
-    transformers.BertTokenizer(vocab=vocabulary).save_pretrained(folder)
-    sizes = {"hidden_size": 8, "intermediate_size": 8, "max_position_embeddings": 32}
-    config = transformers.BertConfig(
-        vocab_size=len(vocabulary), num_hidden_layers=3, num_attention_heads=2, **sizes
-    )
-    torch.manual_seed(0)
-    transformers.BertModel(config).save_pretrained(folder)
-    return folder
 
 
 def parsed(parser, text, n_best=1):

@@ -24,6 +24,6 @@ def _sentence(rng):
 
 
 @pytest.fixture(scope="session")
-def examples():
+def toy():
     rng = random.Random(0)
     return [_sentence(rng) for _ in range(100)]

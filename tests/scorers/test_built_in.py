@@ -9,8 +9,8 @@ from lfgdop.dop.scorers.training import Plan, Trainer, train_network
 
 
 @pytest.fixture(scope="module")
-def network(examples):
-    return train_network(examples)
+def network(toy):
+    return train_network(toy)
 
 
 def best(scorer, words):
@@ -35,8 +35,8 @@ def test_scores_are_log_probabilities(network, words):
         assert kind == "heads" or own.shape[1] == len(network.labels[kind])
 
 
-def test_a_corpus_always_gives_the_same_network(examples):
-    first, second = (train_network(examples[:5]) for _ in range(2))
+def test_a_corpus_always_gives_the_same_network(toy):
+    first, second = (train_network(toy[:5]) for _ in range(2))
     assert (first.embeddings == second.embeddings).all()
     assert (first.vectors.weights == second.vectors.weights).all()
 
@@ -46,28 +46,28 @@ def test_one_word_with_no_labels_is_corpus_enough():
     assert np.isfinite(scores.heads).all()
 
 
-def test_rare_labels_are_pooled_and_missing_ones_are_not_learned(examples, monkeypatch):
+def test_rare_labels_are_pooled_and_missing_ones_are_not_learned(toy, monkeypatch):
     monkeypatch.setattr(outputs, "MOST_LABELS", 1)
-    layers = outputs.Outputs.untrained(examples, 4, np.random.default_rng(0))
+    layers = outputs.Outputs.untrained(toy, 4, np.random.default_rng(0))
     assert layers.word_labels == {"category": ["N", RARE], "tag": [RARE]}
-    targets = layers.targets(examples[:1])
-    assert targets[:, 1].tolist() == [c != "N" for c in examples[0].word_labels["category"]]
+    targets = layers.targets(toy[:1])
+    assert targets[:, 1].tolist() == [c != "N" for c in toy[0].word_labels["category"]]
     assert set(targets[:, 2]) == {NO_LABEL}
 
 
-def test_labels_that_were_only_memorised_are_not_trusted(examples):
+def test_labels_that_were_only_memorised_are_not_trusted(toy):
     rng = random.Random(0)
     noisy = [
         e._replace(word_labels=e.word_labels | {"coin": rng.choices("HT", k=len(e.words))})
-        for e in examples
+        for e in toy
     ]
     temperatures = train_network(noisy, Plan(32, 60, learning_rate=0.01)).outputs.temperatures
     assert temperatures["coin"] > 2 > temperatures["category"]
 
 
-def test_gradients_agree_with_finite_differences(examples):
+def test_gradients_agree_with_finite_differences(toy):
     rng = np.random.default_rng(0)
-    trainer = Trainer(examples[:3], Plan(width=8), rng)
+    trainer = Trainer(toy[:3], Plan(width=8), rng)
     net, lengths = trainer.network, trainer.lengths
     assert len(set(lengths)) > 1
     net.embeddings *= 10

@@ -33,18 +33,20 @@ def build_bag(
     contractions: Mapping[str, Sequence[str]] | None = None,
     scorer: Scorer | None = None,
     force: bool = False,
+    encoder: str | None = None,
 ) -> Bag:
     """Write the bag of a corpus, whole or not at all. Without ``force``, only a bag is overwritten.
 
     Invalid representations are named on standard error and left out. A second sentence with the
     id ``x`` becomes ``x~2``. ``contractions`` tell the tokenizer the words in tokens such as *du*.
-    A ``scorer`` from another bag of the same corpus saves training one.
+    A ``scorer`` from another bag of the same corpus saves training one. ``encoder`` names a
+    Hugging Face model, or its folder, to fine-tune as the scorer.
     """
     from lfgdop.dop.bag import updating
 
     if not force:
         store.require_replaceable(path)
-    updating.build(path, corpus, settings, contractions or {}, scorer)
+    updating.build(path, corpus, settings, contractions or {}, scorer, encoder)
     return Bag(path)
 
 
@@ -75,7 +77,7 @@ class Bag:
             "listed_types": meta.listed_types,
             "listed_depth": meta.listed_depth,
             "settings": asdict(meta.settings),
-        }
+        } | ({"encoder": meta.encoder} if meta.encoder else {})
 
     def sentence(self, id: str) -> Representation:
         with store.reading(self.path) as database:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import replace
+from pathlib import Path
 from sqlite3 import Connection
 
 from lfgdop.dop.bag import store, tables
@@ -14,7 +15,7 @@ from lfgdop.dop.chart.compiled import Compiled
 from lfgdop.dop.chart.estimator import count_tokens
 from lfgdop.dop.chart.subtrees import Subtrees, Tally
 from lfgdop.dop.credits import atomic_attributes, lacks_credits, with_credits
-from lfgdop.dop.scorers import Scorer
+from lfgdop.dop.scorers import Example, Scorer
 from lfgdop.files import StrPath
 from lfgdop.lfg import Representation, governable_functions
 from lfgdop.progress import track
@@ -47,6 +48,7 @@ def write_bag(
         taught_sentences=old.taught_sentences if is_taught else len(corpus),
         taught_words=old.taught_words if is_taught else words,
     )
+    is_tuning, checkpoint = old.encoder and not scorer, Path(f"{path}.checkpoint")
     with store.writing(path) as database:
         tables.create_tables(database)
         tables.add_sentences(database, corpus)
@@ -59,12 +61,21 @@ def write_bag(
         text = TextModel.learn(corpus[: meta.taught_sentences], meta.contractions)
         store.write_compiled(database, "taught text", text)
         store.write_compiled(database, "text", text.extended(corpus[meta.taught_sentences :]))
-        if scorer is None:
-            from lfgdop.dop.scorers.training import train_network
-
-            scorer = train_network(examples)
+        scorer = scorer or _train_scorer(examples, old.encoder, checkpoint)
         store.write_compiled(database, "scorer", scorer)
-        store.write_meta(database, meta)
+        store.write_meta(database, replace(meta, encoder=scorer.encoder))
+    if is_tuning:
+        checkpoint.unlink(missing_ok=True)
+
+
+def _train_scorer(examples: Sequence[Example], encoder: str | None, checkpoint: Path) -> Scorer:
+    if encoder:
+        from lfgdop.dop.scorers.finetuning import fine_tune
+
+        return fine_tune(examples, encoder, checkpoint)
+    from lfgdop.dop.scorers.training import train_network
+
+    return train_network(examples)
 
 
 def can_amend(meta: Meta, old: Sequence[Representation], new: Sequence[Representation]) -> bool:

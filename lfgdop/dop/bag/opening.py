@@ -82,7 +82,10 @@ def open_models(
 
 def read_scorer(database: Connection) -> Scorer:
     from lfgdop.dop.scorers.network import Network
+    from lfgdop.dop.scorers.tuned import TunedEncoder
 
+    if store.read_meta(database).encoder:
+        return store.read_compiled(database, "scorer", TunedEncoder)
     return store.read_compiled(database, "scorer", Network)
 
 

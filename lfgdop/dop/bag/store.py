@@ -21,8 +21,9 @@ from lfgdop.formats.jsonl import from_record
 from lfgdop.lfg import Representation
 
 FORMAT_VERSION = 1
-"""Of the ``meta`` and ``sentences`` tables, from which all else can be made again."""
-CACHE_VERSION = 4
+"""Of the ``meta`` and ``sentences`` tables, from which all else can be made again, and of a
+fine-tuned encoder's rows in ``compiled``."""
+CACHE_VERSION = 5
 """Of all else. Raise it whenever what is compiled or counted changes."""
 APPLICATION_ID = b"LFGD"
 T = TypeVar("T")
@@ -48,6 +49,8 @@ class Meta:
     taught_sentences: int = 0
     taught_words: int = 0
     """The scorer was trained on the first so many."""
+    encoder: str | None = None
+    """The model that the scorer was fine-tuned from. Only `build` trains such a scorer."""
     cache_version: int = CACHE_VERSION
 
     @property
@@ -153,6 +156,11 @@ def write_compiled(database: Connection, name: str, value: Any) -> None:
         for field in get_type_hints(type(value)):
             write_compiled(database, f"{name}.{field}", getattr(value, field))
         return
+    if isinstance(value, dict) and isinstance(next(iter(value.values()), None), np.ndarray):
+        # A row for each array keeps a large network under SQLite's limit for a value.
+        for key, array in value.items():
+            write_compiled(database, f"{name}.{key}", array)
+        value = list(value)
     if isinstance(value, np.ndarray):
         buffer = io.BytesIO()
         np.save(buffer, value, allow_pickle=False)
@@ -175,6 +183,8 @@ def read_compiled(database: Connection, name: str, kind: type[T]) -> T:
     if kind is np.ndarray:
         return np.load(io.BytesIO(row[1]), allow_pickle=False)
     value: Any = json.loads(row[1])
+    if get_args(kind) == (str, np.ndarray):
+        value = {key: read_compiled(database, f"{name}.{key}", np.ndarray) for key in value}
     if get_origin(kind) is list and _is_record(item := get_args(kind)[0]):
         value = [item(*fields) for fields in value]
     return value

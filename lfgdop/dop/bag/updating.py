@@ -36,11 +36,12 @@ def build(
     settings: Settings,
     contractions: Contractions,
     scorer: Scorer | None,
+    encoder: str | None,
 ) -> None:
     with no_collection():
         kept = _named(_usable(corpus, settings, ()), ())
         with sole_writer(path):
-            write_bag(path, kept, Meta(settings, dict(contractions)), scorer)
+            write_bag(path, kept, Meta(settings, dict(contractions), encoder=encoder), scorer)
 
 
 def add(
@@ -80,6 +81,7 @@ def _change(
     """Replace, remove or add sentences by id. What comes before the first of them can stay.
 
     The scorer is kept only if it has not seen any that go, so nothing of them stays behind.
+    A fine-tuned encoder takes too long to train, and is always kept.
     """
     first = next((number for number, id in enumerate(ids) if id in changes), len(ids))
     with store.reading(path) as database:
@@ -89,16 +91,20 @@ def _change(
         keeps_scorer = (
             meta.cache_version == store.CACHE_VERSION
             and first >= meta.taught_sentences
-            and QUICKLY_TAUGHT < words <= GROWTH * meta.taught_words
+            and (meta.encoder is not None or QUICKLY_TAUGHT < words <= GROWTH * meta.taught_words)
         )
         amends = keeps_scorer and can_amend(meta, old, new)
-        scorer = read_scorer(database) if keeps_scorer and not amends else None
+        scorer = read_scorer(database) if (keeps_scorer or meta.encoder) and not amends else None
         before = [] if amends else list(store.read_sentences(database, "WHERE number <= ?", first))
     if amends:
         amend_bag(path, meta, old, new)
     else:
         _require_valid(before + new, frozenset(meta.governable), path)
-        write_bag(path, before + new, meta, scorer)
+        write_bag(
+            path, before + new, meta if keeps_scorer else replace(meta, taught_sentences=0), scorer
+        )
+    if meta.encoder and first < meta.taught_sentences:
+        notice("the encoder keeps what it has learned; only `lfgdop build` trains it again")
 
 
 def recompile(source: StrPath, target: StrPath) -> None:
@@ -106,7 +112,8 @@ def recompile(source: StrPath, target: StrPath) -> None:
     with sole_writer(target), no_collection():
         with store.reading(source) as database:
             meta, corpus = store.read_meta(database), list(store.read_sentences(database))
-        write_bag(target, corpus, meta, None)
+            scorer = read_scorer(database) if meta.encoder else None
+        write_bag(target, corpus, meta, scorer)
 
 
 def _usable(

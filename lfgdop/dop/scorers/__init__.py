@@ -41,9 +41,16 @@ class Scores(Protocol):
 
 
 class Scorer(Protocol):
+    batch_size: int
+    """How many sentences it should be given at once, for speed."""
+
+    @property
+    def encoder(self) -> str | None:
+        """The name of the pretrained model that it was tuned from, if any."""
+
     @property
     def labels(self) -> Mapping[str, Sequence[str]]:
         """The columns of each kind's scores."""
 
     def score(self, sentences: Iterable[Sequence[str]]) -> Iterator[Scores]:
-        """A sentence's scores do not depend on the sentences that come with it."""
+        """A sentence's scores do not depend on those that come with it, but for rounding."""

@@ -9,13 +9,11 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
-from itertools import groupby
-from zlib import crc32
 
 import numpy as np
 
 from lfgdop.dop.kernel import Array
+from lfgdop.dop.scorers.features import Dictionary, places_in
 from lfgdop.dop.scorers.layers import (
     Attention,
     Backward,
@@ -28,33 +26,13 @@ from lfgdop.dop.scorers.layers import (
     linear,
 )
 from lfgdop.dop.scorers.outputs import Outputs, SentenceScores
-from lfgdop.text import normalize
-
-FEATURES = 24
-"""The most that a word has. The first is the word itself."""
-
-
-@lru_cache(maxsize=20_000)
-def word_features(word: str) -> Array:
-    """[FEATURES] hashes, padded with zeros."""
-    word = normalize(word)
-    lower = word.lower()
-    kinds = (
-        "0" if c.isdigit() else "A" if c.isupper() else "a" if c.isalpha() else c for c in word
-    )
-    parts = [f"={lower}", "#" + "".join(kind for kind, _ in groupby(kinds))[:5]]
-    parts += [f">{lower[-n:]}" for n in range(1, min(len(lower), 6))]
-    parts += [f"<{lower[:n]}" for n in range(1, min(len(lower) + 1, 7))]
-    parts += [f"~{lower[n : n + 3]}" for n in range(len(lower) - 4, 0, -1)[: FEATURES - len(parts)]]
-    hashes = np.zeros(FEATURES, np.uint32)
-    hashes[: len(parts)] = [crc32(part.encode(errors="replace")) for part in parts]
-    return hashes
 
 
 @dataclass
 class Network:
     """H is its width."""
 
+    dictionary: Dictionary
     features: Array
     """The hashes of the features that have an embedding, in order, after a zero."""
     embeddings: Array
@@ -65,6 +43,8 @@ class Network:
     vectors: Matrix
     """[2H + 1, 6H]"""
     outputs: Outputs
+
+    batch_size, encoder = 1, None
 
     @property
     def labels(self) -> Mapping[str, Sequence[str]]:
@@ -77,9 +57,7 @@ class Network:
 
     def lookup(self, words: Iterable[str]) -> Array:
         """[words, FEATURES]: rows of `embeddings`."""
-        hashes = np.array([word_features(word) for word in words])
-        places = self.features.searchsorted(hashes, "right") - 1
-        return places * (self.features[places] == hashes)
+        return places_in(self.features, self.dictionary.features(words))
 
     def encode(
         self,

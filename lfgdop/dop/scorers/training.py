@@ -9,8 +9,9 @@ from numpy.random import Generator
 
 from lfgdop.dop.kernel import Array, kernel
 from lfgdop.dop.scorers import Example
+from lfgdop.dop.scorers.features import Dictionary
 from lfgdop.dop.scorers.layers import BUCKETS, NO_LABEL, Attention, BiLSTM, F, Matrix
-from lfgdop.dop.scorers.network import Network, word_features
+from lfgdop.dop.scorers.network import Network
 from lfgdop.dop.scorers.outputs import PARTS, Outputs, batches_of, held_out_of
 from lfgdop.progress import track
 from lfgdop.runtime import one_blas_thread
@@ -22,12 +23,12 @@ class Plan(NamedTuple):
     width: int = 64
     epochs: int = 5
     batch_words: int = 300
-    learning_rate: float = 0.002
-    embedding_rate: float = 0.04
-    weight_decay: float = 1
-    dropout: float = 0.07
-    input_dropout: float = 0.15
-    rarity: float = 1
+    learning_rate: float = 0.0033
+    embedding_rate: float = 0.07
+    weight_decay: float = 0.5
+    dropout: float = 0.03
+    input_dropout: float = 0.08
+    rarity: float = 4
     """A feature that is seen so many times is dropped half of the time (Iyyer et al. 2015)."""
 
 
@@ -37,7 +38,7 @@ def plan_for(words: int) -> Plan:
     if words < 5000:
         return Plan(32, 20, 200, learning_rate=0.005, dropout=0.2, input_dropout=0.25, rarity=2)
     if words < 100_000:
-        return Plan(epochs=min(24, 700_000 // words), dropout=0.2, input_dropout=0.25, rarity=3)
+        return Plan(epochs=min(24, 700_000 // words), dropout=0.12, input_dropout=0.2, rarity=8)
     return Plan()
 
 
@@ -66,7 +67,9 @@ def train_network(examples: Sequence[Example], plan: Plan | None = None) -> Netw
     return network
 
 
-def untrained(examples: Sequence[Example], features: Array, h: int, random: Generator) -> Network:
+def untrained(
+    examples: Sequence[Example], dictionary: Dictionary, features: Array, h: int, random: Generator
+) -> Network:
     def matrix(rows: int, columns: int) -> Matrix:
         return Matrix.random(rows, columns, random)
 
@@ -78,6 +81,7 @@ def untrained(examples: Sequence[Example], features: Array, h: int, random: Gene
         # Cells start by keeping most of what they hold.
         layer.entry.weights[-1].reshape(2, 3, h)[:, 1] += 0.5
     return Network(
+        dictionary,
         features,
         0.02 * random.standard_normal((len(features), h), F),
         lower,
@@ -96,12 +100,13 @@ class Trainer:
         self.lengths = np.array([len(example.words) for example in examples])
         self.starts = np.cumsum(self.lengths) - self.lengths
         types = Counter(word for example in examples for word in example.words)
-        hashes = np.array([word_features(word) for word in types])
+        dictionary = Dictionary.for_corpus(types)
+        hashes = dictionary.features(types)
         seen, places = np.unique(np.append(np.uint32(0), hashes), return_inverse=True)
         counts = np.bincount(places[1:], np.repeat(list(types.values()), hashes.shape[1]))
         counts[0] = np.inf
         common = np.sort(np.argsort(-counts, kind="stable")[:MOST_FEATURES])
-        self.network = network = untrained(examples, seen[common], plan.width, random)
+        self.network = network = untrained(examples, dictionary, seen[common], plan.width, random)
 
         numbers = {word: number for number, word in enumerate(types)}
         self.tokens = np.array([*(numbers[word] for e in examples for word in e.words), -1])
@@ -142,8 +147,6 @@ class Trainer:
         for share, optimiser in self.optimisers:
             optimiser.step(step, share * schedule * plan.learning_rate, plan.weight_decay)
         self.squares *= F(0.995)
-        if step % 16 == 0:
-            network.embeddings *= F(1 - 0.024 * schedule)
         rate = F(plan.embedding_rate * schedule**0.5)
         _adagrad(network.embeddings, self.squares, features, by_embedded, rate)
 
@@ -155,7 +158,7 @@ class Trainer:
 class Shampoo:
     """Momentum, whitened over a matrix's rows (Gupta et al. 2018, on one side), at a fixed norm."""
 
-    MOMENTUM, DAMPING = F(0.7), F(0.1)
+    MOMENTUM, DAMPING = F(0.8), F(0.1)
 
     def __init__(self, matrix: Matrix) -> None:
         self.matrix, self.momentum = matrix, np.zeros_like(matrix.weights)

@@ -1,0 +1,87 @@
+import numpy as np
+import pytest
+import torch
+
+from lfgdop.dop.scorers import finetuning, tuned
+from lfgdop.dop.scorers.finetuning import Plan, Tuner, fine_tune
+from lfgdop.dop.scorers.layers import NO_LABEL
+from lfgdop.errors import InputError
+
+PLAN = Plan(epochs=2, layers=1, width=8, learning_rate=0.02, output_rate=0.02)
+
+
+@pytest.fixture(scope="module")
+def scorer(toy, tiny_encoder):
+    return fine_tune(toy, str(tiny_encoder), None, PLAN._replace(epochs=8))
+
+
+def test_it_learns(toy, scorer):
+    right = [
+        scorer.labels["category"][found] == gold
+        for example, scores in zip(toy, scorer.score(e.words for e in toy), strict=True)
+        for found, gold in zip(
+            scores.words["category"].argmax(1), example.word_labels["category"], strict=True
+        )
+    ]
+    assert np.mean(right) > 0.7, "always saying N would get half"
+
+
+def test_scores_do_not_depend_on_the_other_sentences(toy, scorer):
+    odd = [("\u200b", "catus"), ("\ud800",), ("dogus",) * 60]
+    sentences = [*odd, *(example.words for example in toy[:9])]
+    for words, together in zip(sentences, scorer.score(sentences), strict=True):
+        (alone,) = scorer.score([words])
+        assert alone.heads.shape == (len(words), len(words))
+        assert together.heads == pytest.approx(alone.heads, abs=1e-4)
+
+
+def test_a_byte_for_each_weight_is_enough(toy, tiny_encoder, monkeypatch):
+    tuner = Tuner(toy, str(tiny_encoder), PLAN, np.random.default_rng(0))
+    whole = tuner.result()
+    monkeypatch.setattr(tuned, "_LEAST_QUANTISED", 1)
+    small = tuner.result()
+    assert any(array.dtype == np.int8 for array in small.tensors.values())
+    first, second = (next(each.score([toy[0].words])).heads for each in (whole, small))
+    assert first == pytest.approx(second, abs=0.02)
+
+
+def test_autograd_has_the_same_output_layers_as_parsing(toy, tiny_encoder):
+    random = np.random.default_rng(0)
+    tuner = Tuner(toy[:3], str(tiny_encoder), PLAN, random)
+    lengths = np.array([len(each) for each in tuner.targets])
+    targets = torch.nn.utils.rnn.pad_sequence(
+        list(map(torch.tensor, tuner.targets)), True, NO_LABEL
+    )
+    vectors = torch.randn(3, lengths.max(), 48, requires_grad=True)
+    tuner.loss(vectors.to(tuner.device), targets.to(tuner.device)).backward()
+
+    def rows(tensor):
+        return tensor.detach().transpose(0, 1).flatten(0, 1).numpy()
+
+    gradient = tuner.outputs.backward(rows(vectors), lengths, rows(targets))
+    assert gradient == pytest.approx(rows(vectors.grad), abs=2e-3)
+
+
+def test_a_killed_run_resumes_to_the_same_scorer(toy, tiny_encoder, tmp_path, monkeypatch, capsys):
+    toy, name, checkpoint = toy[:4], str(tiny_encoder), tmp_path / "checkpoint"
+    whole = fine_tune(toy, name, None, PLAN)
+    save = Tuner.save
+
+    def dying(self, path, fingerprint, steps):
+        save(self, path, fingerprint, steps)
+        if steps == 5:
+            raise KeyboardInterrupt
+
+    monkeypatch.setattr(finetuning, "CHECKPOINT_SECONDS", 0)
+    monkeypatch.setattr(Tuner, "save", dying)
+    with pytest.raises(KeyboardInterrupt):
+        fine_tune(toy, name, checkpoint, PLAN)
+    with pytest.raises(InputError, match="another corpus"):
+        fine_tune(toy[:3], name, checkpoint, PLAN)
+    resumed = fine_tune(toy, name, checkpoint, PLAN)
+    assert "resuming at step 5 of 8" in capsys.readouterr().err
+    assert resumed.vectors.weights == pytest.approx(whole.vectors.weights, abs=1e-5)
+
+    checkpoint.write_text("my notes")
+    with pytest.raises(InputError, match="not a checkpoint"):
+        fine_tune(toy, name, checkpoint, PLAN)

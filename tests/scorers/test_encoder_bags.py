@@ -20,8 +20,8 @@ def built(lfgdop, examples, tiny_encoder, tmp_path_factory):
 
 
 def test_a_bag_holds_its_encoder_whole(lfgdop, built):
-    text = "John fell\n" + "John " * 300 + "\nJohn fell\n"
-    done = lfgdop("parse", built, "-", "--format", "jsonl", "--explain", input=text)
+    sentences = "John fell", "John " * 300, "John fell"
+    done = lfgdop("parse", built, *sentences, "--format", "json", "--explain")
     first, long, last = map(json.loads, done.stdout.splitlines())
     assert first["analyses"] == last["analyses"] != []
     assert "limit" in long["error"]

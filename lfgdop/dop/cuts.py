@@ -24,7 +24,7 @@ class Bond(IntEnum):
 # restriction is off or may be relaxed.
 EXPAND = {Bond.WORD: 0.3, Bond.PHRASE: 0.75, Bond.HEAD_CHAIN: 0.6, Bond.SISTER: 0.6}
 RELAXED_CUT_COST = {Bond.HEAD_CHAIN: 0.8, Bond.SISTER: 0.8}
-AGREEMENT_COST = 0.01
+AGREEMENT_COST = 0.001
 RESTRICTION_OF = {Bond.HEAD_CHAIN: "head-chains", Bond.SISTER: "sisters"}
 
 

@@ -300,12 +300,14 @@ class BagParser:
                 details["derivations"] = count
             if figure is not None:
                 details[FIGURES[objective]] = min(figure, 1.0) if objective == "preds" else figure
+            # A grammar's marks stay. What an earlier bag had to relax does not.
+            marks = [m for m in analysis.relaxed if m in details.get("marks", ())]
             best = derivations.best(objective == "shortest") if options.explain else ()
             analyses.append(
                 replace(
                     analysis,
                     probability=min(math.exp(reading.weight - total), 1.0),
-                    relaxed=derivations.relaxed(),
+                    relaxed=tuple(dict.fromkeys([*marks, *derivations.relaxed()])),
                     best_derivations=tuple(
                         [Derivation(uses, math.exp(w - total)) for w, uses in best]
                     ),

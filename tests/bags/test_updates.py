@@ -10,6 +10,7 @@ import pytest
 from lfgdop.analysis import Options, Sentence
 from lfgdop.dop.bag import Bag, build_bag, listing, updating
 from lfgdop.dop.bag.tables import TABLES
+from lfgdop.dop.credits import with_credits
 from lfgdop.dop.parser import BagParser
 from lfgdop.dop.settings import Settings
 from lfgdop.errors import InputError
@@ -51,13 +52,18 @@ def test_adding_and_removing_where_old_counts_change(examples, tmp_path, preset,
     assert contents(bag) == before
 
 
+@pytest.fixture(scope="module")
+def credited(english):
+    return with_credits(english)
+
+
 @pytest.fixture
-def large(english, tmp_path, monkeypatch):
+def large(credited, tmp_path, monkeypatch):
     """A bag that is changed as a large one is: in place, and keeping its scorer."""
     monkeypatch.setattr(listing, "MOST_WRITTEN", 1)
     monkeypatch.setattr(updating, "QUICKLY_TAUGHT", 0)
     monkeypatch.setattr(updating, "GROWTH", 1.5)
-    return build_bag(english[::5], tmp_path / "large.db")
+    return build_bag(credited[::5], tmp_path / "large.db")
 
 
 def scorer(bag):
@@ -72,7 +78,8 @@ def counted(bag):
     return found
 
 
-def test_a_large_bag_is_amended_to_the_counts_of_a_rebuild(english, large, tmp_path, monkeypatch):
+def test_a_large_bag_is_amended_to_the_counts_of_a_rebuild(credited, large, tmp_path, monkeypatch):
+    english = credited
     governable, first, before = governable_functions(english[::5]), scorer(large), contents(large)
     one, two, three, four = [e for e in english[1::20] if governable_functions([e]) <= governable][
         :4

@@ -26,7 +26,7 @@ from lfgdop.lfg import (
 )
 
 EXPANDED = {"word": 0.3, "phrase": 0.75, "head-chains": 0.6, "sisters": 0.6}
-BROKEN_RESTRICTION, PASSED_CLASH = 0.8, 0.01
+BROKEN_RESTRICTION, PASSED_CLASH = 0.8, 0.001
 
 
 class TooMany(Exception):

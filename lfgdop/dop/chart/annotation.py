@@ -15,6 +15,7 @@ from lfgdop.dop.chart.descriptions import (
     MOTHER,
     SELF,
     STEM,
+    UNCERTAIN,
     WORD,
     Address,
     AnnotatedNode,
@@ -114,7 +115,7 @@ class _Annotator:
     def settle(self, link: Link) -> None:
         holder, attribute, target, member = link
         self.pending.pop(link, None)
-        if not member:
+        if not (member or attribute.startswith(UNCERTAIN)):
             self.known[holder][attribute] = target
             self.known_from.setdefault(target, (holder, attribute))
         for implied in self.layout.distributed.get(link, ()):
@@ -163,6 +164,7 @@ class _Annotator:
             for unit in waiting:
                 anchor = layout.anchors.get(unit)
                 ways = [w for w in layout.links_to.get(unit, ()) if w[0] in placed and not w[3]]
+                ways = [w for w in ways if not w[1].startswith(UNCERTAIN)]
                 if not ways:
                     still.append(unit)
                     continue

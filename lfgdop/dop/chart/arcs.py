@@ -19,8 +19,10 @@ class Arcs(NamedTuple):
     """[arcs]"""
     heads: Array
     """[arcs]. The root is its own head."""
+    margins: Array
+    """[arcs]: how far each is above the threshold."""
     reach: Array
-    """[n, n]: whether a phrase with the first word as its head may end at the second."""
+    """[n, n]: the same for a phrase that has the first word as its head and ends at the second."""
 
 
 def likely_arcs(scores: Array, reach: Array, beam: Beam) -> Arcs:
@@ -28,7 +30,7 @@ def likely_arcs(scores: Array, reach: Array, beam: Beam) -> Arcs:
     arcs, halves = _max_marginals(scores, reach)
     floor = beam.floor(arcs.ravel())
     dependents, heads = np.nonzero(arcs >= floor)
-    return Arcs(dependents, heads, halves >= floor)
+    return Arcs(dependents, heads, arcs[dependents, heads] - floor, halves - floor)
 
 
 @kernel

@@ -1,7 +1,8 @@
 """The backbone chart: CKY over items that know their head word.
 
 A cell holds the items with one span and one head word. Joining a sister to a head is an arc
-between their head words, so only the arcs that survived `arcs.py` are tried.
+between their head words, so only the arcs that survived `arcs.py` are tried. An item's *merit* is
+its best score with an estimate of what lies outside it, and a cell keeps those of most merit.
 """
 
 from __future__ import annotations
@@ -14,8 +15,19 @@ from lfgdop.dop.chart.forest import EDGE, Beam, pack
 from lfgdop.dop.chart.subtrees import LEFT, RIGHT, Kind
 from lfgdop.dop.kernel import Array, kernel
 
-ITEM = np.dtype([*((name, np.int32) for name in ("symbol", "kind", "word")), ("best", np.float64)])
 NODE, ANNOTATED, INTERMEDIATE, TOP = map(int, Kind)
+ITEM = np.dtype([*((name, np.int32) for name in ("symbol", "kind", "word")), ("best", np.float64)])
+CELL = np.dtype(
+    [
+        *((name, np.int64) for name in ("start", "end", "word")),
+        # The numbers of edges and items in the chart so far, and of offers for this cell.
+        *((name, np.int64) for name in ("edges", "items", "offers")),
+        # The weight of the grammar's scores, the best merit so far, and how far below it to keep.
+        *((name, np.float64) for name in ("power", "top", "margin")),
+    ]
+)
+SLACK = 0.4
+"""The part of the beam's margin that a cell has if its arcs only just survived."""
 
 
 class Evidence(NamedTuple):
@@ -26,88 +38,140 @@ class Evidence(NamedTuple):
     arcs: Array
     """[n, n]: the number of the arc to a dependent from a head, or -1."""
     reach: Array
-    """[n, n]: whether a phrase with the first word as its head may end at the second."""
+    """[n, n]: see `Arcs`."""
     spans: Array
     """[n + 1, n + 1]: whether an item may have this start and end."""
     annotations: Array
-    """[arcs, labels]: the score of the arc with each annotation."""
+    """[arcs, symbols' labels]: the score of the arc with each annotation."""
     phrases: Array
-    """[arcs, labels]: the score of each pair of mother and daughter."""
-    outlook: Array
-    """[n, labels]: the best score of each annotation, given any of the word's arcs."""
-    annotation_labels: Array
+    """[arcs, pairs' labels]: its score with each pair of mother and daughter."""
+    labels: Array
     """[symbols]: columns of ``annotations``."""
-    phrase_labels: Array
+    pairs: Array
     """[categories, categories]: columns of ``phrases``, for a mother and a daughter."""
-    power: float
-    """The weight of the grammar's scores beside the scorer's."""
 
 
-class Chart(NamedTuple):
-    edges: Array
-    items: Array
-    offers: Array
-    """The edges that are proposed for the cell at hand."""
-    spans: Array
-    """[n + 1, n + 1, 2]: the run of items with each start and end, in order of head word."""
-    sizes: Array
-    """The numbers of edges, items and offers so far."""
+class Outlook(NamedTuple):
+    """Estimates of what lies outside an item."""
 
-    @classmethod
-    def blank(cls, words: int, room: int) -> Chart:
-        spans = np.zeros((words + 1, words + 1, 2), np.int64)
-        items = np.empty(room + 1, ITEM)
-        # The last item stands for a missing part.
-        items["best"][-1] = 0.0
-        return cls(np.empty(room, EDGE), items, np.empty(room, EDGE), spans, np.zeros(3, np.int64))
+    annotations: Array
+    """[n, symbols' labels]: the best that each annotation scores on any arc to the word."""
+    categories: Array
+    """[n, categories]: how well the labels of a word's arcs suit its heading such a phrase."""
 
 
-EDGES, ITEMS, OFFERS = range(3)
+def fill_chart(
+    symbols: Array,
+    rules: Array,
+    evidence: Evidence,
+    outlook: Outlook,
+    power: float,
+    beam: Beam,
+    height: int,
+    room: int,
+) -> Array | None:
+    """The chart's edges, if ``room`` is enough. ``height`` bounds the unary steps in a cell."""
+    edges, cell = np.empty(room, EDGE), np.zeros(1, CELL)
+    cell["power"] = power
+    done = _fill(symbols, rules, evidence, outlook, beam, height, edges, cell)
+    return edges[: cell["edges"][0]] if done else None
 
 
 @kernel
-def fill_chart(
-    symbols: Array, rules: Array, evidence: Evidence, beam: Beam, height: int, chart: Chart
+def _fill(
+    symbols: Array,
+    rules: Array,
+    evidence: Evidence,
+    outlook: Outlook,
+    beam: Beam,
+    height: int,
+    edges: Array,
+    cells: Array,
 ) -> bool:
-    """False if the chart has too little room. ``height`` bounds the unary steps in a cell."""
-    n, sizes, word_edge = len(evidence.arcs), chart.sizes, 0
-    for width in range(1, n + 1):
-        for start in range(n - width + 1):
-            end = start + width
-            chart.spans[start, end] = sizes[ITEMS]
-            for word in range(start, end if evidence.spans[start, end] else start):
-                if not (evidence.reach[word, start] and evidence.reach[word, end - 1]):
-                    continue
-                while word_edge < len(evidence.words) and evidence.words[word_edge].word == word:
-                    chart.offers[sizes[OFFERS]] = evidence.words[word_edge]
-                    sizes[OFFERS], word_edge = sizes[OFFERS] + 1, word_edge + 1
-                _offer_sisters(symbols, rules, evidence, chart, start, end, word, beam.margin)
-                top = -np.inf
-                for _ in range(height):
-                    if not sizes[OFFERS]:
-                        break
-                    if sizes[EDGES] + sizes[OFFERS] >= len(chart.edges):
-                        return False
-                    first = sizes[ITEMS]
-                    top = _admit(symbols, evidence, chart, (start, end, word), beam, top)
-                    _offer_mothers(symbols, rules, evidence, chart, first, False)
-                sizes[OFFERS] = 0
-            chart.spans[start, end, 1] = sizes[ITEMS]
-    _offer_mothers(symbols, rules, evidence, chart, chart.spans[0, n, 0], True)
-    if sizes[EDGES] + sizes[OFFERS] >= len(chart.edges):
-        return False
-    _admit(symbols, evidence, chart, (0, n, -1), beam, -np.inf)
+    n, room, cell, word_edge = len(evidence.arcs), len(edges), cells[0], 0
+    items, offers = np.empty(room + 1, ITEM), np.empty(room // 4, EDGE)
+    # Each offer's key, merit and score. The last item stands for a missing part.
+    keys, merits, scores = (
+        np.empty(len(offers), np.int64),
+        np.empty(len(offers)),
+        np.empty(len(offers)),
+    )
+    items[-1].best = 0.0
+    # The run of items with each start and end, in order of head word.
+    runs = np.zeros((n + 1, n + 1, 2), np.int64)
+    # The last cell is the root's.
+    for start, end, word in _cells(evidence.reach, evidence.spans):
+        is_root = word < 0
+        slack = (
+            np.inf if is_root else min(evidence.reach[word, start], evidence.reach[word, end - 1])
+        )
+        cell.start, cell.end, cell.word, cell.offers, cell.top = start, end, word, 0, -np.inf
+        cell.margin = min(beam.margin, SLACK * beam.margin + slack)
+        if not runs[start, end, 1]:
+            runs[start, end, 0] = cell.items
+        while word_edge < len(evidence.words) and evidence.words[word_edge].word == word:
+            edge, word_edge = evidence.words[word_edge], word_edge + 1
+            score = cell.power * edge.step + edge.scorer
+            if _is_wanted(
+                cell, score, score + cell.power * symbols[edge.symbol].prior, scores, merits
+            ):
+                offers[cell.offers - 1] = edge
+        if is_root:
+            _offer_tops(
+                symbols, rules, evidence, items, runs[0, n, 0], cell, offers, scores, merits
+            )
+        else:
+            _offer_sisters(symbols, rules, evidence, items, runs, cell, offers, scores, merits)
+        for _ in range(height):
+            count, first = cell.offers, cell.items
+            if not count:
+                break
+            if count == len(offers) or cell.edges + count >= room:
+                return False
+            for number, edge in enumerate(offers[:count]):
+                edge.start, edge.end, edge.word, keys[number] = start, end, word, edge.symbol
+            floor, out = cell.top - cell.margin, edges[cell.edges :]
+            leaders, size = pack(offers[:count], keys, merits[:count], floor, beam.size, out, first)
+            for leader in leaders:
+                item, symbol = items[cell.items], offers[leader].symbol
+                item.symbol, item.kind, item.word = symbol, symbols[symbol].kind, word
+                item.best = scores[leader]
+                cell.items += 1
+            cell.edges, cell.offers = cell.edges + size, 0
+            _offer_mothers(
+                symbols, rules, evidence.labels, outlook, items, first, cell, offers, scores, merits
+            )
+        runs[start, end, 1] = cell.items
     return True
 
 
 @kernel
-def _offer(
-    offers: Array, count: int, rule: np.record, head: int, sister: int, scorer: float
-) -> np.record:
-    edge = offers[min(count, len(offers) - 1)]
+def _cells(reach: Array, spans: Array) -> list[tuple[int, int, int]]:
+    """Start, end and head word, shortest first, and last the root's."""
+    n, found = len(reach), []
+    for width in range(1, n + 1):
+        for start in range(n - width + 1):
+            for word in range(start, start + width if spans[start, start + width] else start):
+                if reach[word, start] >= 0 and reach[word, start + width - 1] >= 0:
+                    found.append((start, start + width, word))
+    found.append((0, n, -1))
+    return found
+
+
+@kernel
+def _is_wanted(cell: np.record, score: float, merit: float, scores: Array, merits: Array) -> bool:
+    """Whether an offer is within the beam so far. If so it is counted, for the caller to write."""
+    if not merit >= cell.top - cell.margin or cell.offers == len(scores):
+        return False
+    scores[cell.offers], merits[cell.offers] = score, merit
+    cell.top, cell.offers = max(cell.top, merit), cell.offers + 1
+    return True
+
+
+@kernel
+def _write(edge: np.record, rule: np.record, head: int, sister: int, scorer: float) -> None:
     edge.symbol, edge.head, edge.sister, edge.rule = rule.mother, head, sister, rule.reduced
     edge.step, edge.backoff, edge.scorer, edge.entry = rule.score, 0.0, scorer, -1
-    return edge
 
 
 @kernel
@@ -115,53 +179,51 @@ def _offer_sisters(
     symbols: Array,
     rules: Array,
     evidence: Evidence,
-    chart: Chart,
-    start: int,
-    end: int,
-    word: int,
-    margin: float,
+    items: Array,
+    runs: Array,
+    cell: np.record,
+    offers: Array,
+    scores: Array,
+    merits: Array,
 ) -> None:
-    """Join each intermediate node of this head word with each daughter next to it."""
-    items, spans, offers, count = chart.items, chart.spans, chart.offers, chart.sizes[OFFERS]
-    top = -np.inf
+    """Join each intermediate node of the cell's head word with each daughter next to it."""
+    _, arcs, _, _, annotations, phrases, labels, pairs = evidence
+    start, end, word, power = cell.start, cell.end, cell.word, cell.power
     for split in range(start + 1, end):
-        side = RIGHT if word < split else LEFT
-        own, other = (
-            ((start, split), (split, end)) if side == RIGHT else ((split, end), (start, split))
-        )
-        low, high = spans[own[0], own[1], 0], spans[own[0], own[1], 1]
-        while low < high and items[low].word != word:
+        side, low, high = RIGHT, runs[start, split, 0], runs[start, split, 1]
+        first, last = runs[split, end, 0], runs[split, end, 1]
+        if word >= split:
+            side, low, high, first, last = LEFT, first, last, low, high
+        while low < high and first < last and items[low].word != word:
             low += 1
-        for sister in range(
-            spans[other[0], other[1], 0], spans[other[0], other[1], 1] * (low < high)
-        ):
+        for sister in range(first, last if low < high else first):
             daughter = items[sister]
-            arc = evidence.arcs[daughter.word, word]
-            if arc < 0 or daughter.kind != ANNOTATED:
+            if daughter.kind != ANNOTATED or arcs[daughter.word, word] < 0:
                 continue
-            labelled = evidence.annotations[arc, evidence.annotation_labels[daughter.symbol]]
+            arc, category = arcs[daughter.word, word], symbols[daughter.symbol].category
+            labelled = annotations[arc, labels[daughter.symbol]]
             for head in range(low, high):
                 if items[head].word != word:
                     break
                 if items[head].kind != INTERMEDIATE:
                     continue
                 symbol = symbols[items[head].symbol]
-                pair = evidence.phrase_labels[symbol.category, symbols[daughter.symbol].category]
-                scorer, escape = labelled + evidence.phrases[arc, pair], 0.0
-                merit = items[head].best + daughter.best + scorer + evidence.power * symbol.prior
-                if merit < top - 2 * margin:
+                scorer = labelled + phrases[arc, pairs[symbol.category, category]]
+                below, escape = items[head].best + daughter.best + scorer, 0.0
+                # No step is more common than its head.
+                if below + power * symbol.prior < cell.top - cell.margin:
                     continue
-                first, last = _rules_for(symbols, rules, symbol, daughter.symbol, side)
-                if first == last and symbol.fallback >= 0:
+                rule, after = _rules_for(symbols, rules, symbol, daughter.symbol, side)
+                if rule == after and symbol.fallback >= 0:
                     escape, symbol = symbol.escape, symbols[symbol.fallback]
-                    first, last = _rules_for(symbols, rules, symbol, daughter.symbol, side)
-                elif first < last:
-                    top = max(top, merit)
-                for rule in range(first, last):
-                    if symbols[rules[rule].mother].side == side:
-                        _offer(offers, count, rules[rule], head, sister, scorer).step += escape
-                        count += 1
-    chart.sizes[OFFERS] = count
+                    rule, after = _rules_for(symbols, rules, symbol, daughter.symbol, side)
+                for number in range(rule, after):
+                    mother = symbols[rules[number].mother]
+                    score = below + power * (rules[number].score + escape)
+                    merit = score + power * mother.prior
+                    if mother.side == side and _is_wanted(cell, score, merit, scores, merits):
+                        _write(offers[cell.offers - 1], rules[number], head, sister, scorer)
+                        offers[cell.offers - 1].step += escape
 
 
 @kernel
@@ -169,7 +231,7 @@ def _rules_for(
     symbols: Array, rules: Array, head: np.record, sister: int, side: int
 ) -> tuple[int, int]:
     """The run of rules with this head and sister, if any of them has the sister on this side."""
-    first, top = int(head.binary), int(head.end)
+    first, top = head.binary + 0, head.end + 0
     while first < top:
         middle = (first + top) >> 1
         first, top = (middle + 1, top) if rules[middle].sister < sister else (first, middle)
@@ -182,54 +244,88 @@ def _rules_for(
 
 @kernel
 def _offer_mothers(
-    symbols: Array, rules: Array, evidence: Evidence, chart: Chart, first: int, at_top: bool
+    symbols: Array,
+    rules: Array,
+    labels: Array,
+    outlook: Outlook,
+    items: Array,
+    first: int,
+    cell: np.record,
+    offers: Array,
+    scores: Array,
+    merits: Array,
 ) -> None:
     """Take each unary step from the items from ``first`` on."""
-    items, offers, count = chart.items, chart.offers, 0
-    for head in range(first, chart.sizes[ITEMS]):
-        symbol, word = symbols[items[head].symbol], items[head].word
-        arc, scorer = evidence.arcs[word, word], 0.0
+    annotations, categories = outlook
+    for head in range(first, cell.items):
+        symbol = symbols[items[head].symbol]
         for number in range(symbol.unary, symbol.binary):
-            rule = rules[number]
-            if (symbols[rule.mother].kind == TOP) != at_top or (at_top and arc < 0):
-                continue
-            if at_top:
-                pair = evidence.phrase_labels[symbols[rule.mother].category, symbol.category]
-                scorer = evidence.annotations[arc, evidence.annotation_labels[rule.mother]]
-                scorer += evidence.phrases[arc, pair]
-            _offer(offers, count, rule, head, -1, scorer)
-            count += 1
-    chart.sizes[OFFERS] = count
+            rule, mother = rules[number], symbols[rules[number].mother]
+            score = items[head].best + cell.power * rule.score
+            merit = score + cell.power * mother.prior
+            if mother.kind == INTERMEDIATE:
+                merit += categories[cell.word, mother.category]
+            elif mother.kind == ANNOTATED and mother.unary == mother.binary:
+                merit += annotations[cell.word, labels[rule.mother]]
+            if mother.kind != TOP and _is_wanted(cell, score, merit, scores, merits):
+                _write(offers[cell.offers - 1], rule, head, -1, 0.0)
 
 
 @kernel
-def _admit(
+def _offer_tops(
     symbols: Array,
+    rules: Array,
     evidence: Evidence,
-    chart: Chart,
-    cell: tuple[int, int, int],
-    beam: Beam,
-    top: float,
-) -> float:
-    """Make items of the best offers. ``top`` is the cell's best merit, before and after."""
-    items, sizes = chart.items, chart.sizes
-    offers = chart.offers[: sizes[OFFERS]]
-    keys, (best, merits) = np.empty(len(offers), np.int64), np.empty((2, len(offers)))
-    for number, edge in enumerate(offers):
-        edge.start, edge.end, edge.word = cell
-        symbol, keys[number] = symbols[edge.symbol], edge.symbol
-        best[number] = items[edge.head].best + items[edge.sister].best
-        best[number] += evidence.power * edge.step + edge.scorer
-        merits[number] = best[number] + evidence.power * symbol.prior
-        if symbol.kind == ANNOTATED and symbol.unary == symbol.binary:
-            merits[number] += evidence.outlook[edge.word, evidence.annotation_labels[edge.symbol]]
-        top = max(top, merits[number])
-    out = chart.edges[sizes[EDGES] :]
-    leaders, edges = pack(offers, keys, merits, top - beam.margin, beam.size, out, sizes[ITEMS])
-    for number in leaders:
-        item, symbol = items[sizes[ITEMS]], offers[number].symbol
-        item.symbol, item.kind, item.word = symbol, symbols[symbol].kind, cell[2]
-        item.best = best[number]
-        sizes[ITEMS] += 1
-    sizes[EDGES] += edges
-    return top
+    items: Array,
+    first: int,
+    cell: np.record,
+    offers: Array,
+    scores: Array,
+    merits: Array,
+) -> None:
+    """Make a root of each node over the whole sentence."""
+    for head in range(first, cell.items):
+        symbol, arc = symbols[items[head].symbol], evidence.arcs[items[head].word, items[head].word]
+        for rule in rules[symbol.unary : symbol.binary if arc >= 0 else symbol.unary]:
+            if symbols[rule.mother].kind == TOP:
+                pair = evidence.pairs[symbols[rule.mother].category, symbol.category]
+                scorer = evidence.annotations[arc, evidence.labels[rule.mother]]
+                scorer += evidence.phrases[arc, pair]
+                score = items[head].best + cell.power * rule.score + scorer
+                if _is_wanted(cell, score, score, scores, merits):
+                    _write(offers[cell.offers - 1], rule, head, -1, scorer)
+
+
+@kernel
+def outlook_of(
+    dependents: Array,
+    heads: Array,
+    margins: Array,
+    annotations: Array,
+    phrases: Array,
+    categories_of: Array,
+    size: tuple[int, int],
+    least: float,
+) -> Outlook:
+    """``categories_of[label]`` is a pair's mother and daughter, and ``size`` is (n, categories).
+
+    A phrase with one daughter is on no arc's label, so no category scores under ``least``.
+    """
+    by_annotation = np.full((size[0], annotations.shape[1]), -np.inf)
+    by_category, best = np.full(size, least), margins.max()
+    for arc in range(len(heads)):
+        # Every arc of a cell that is reached counts for something.
+        dependent, head, doubt = dependents[arc], heads[arc], (margins[arc] - best) / 4
+        for label in range(annotations.shape[1]):
+            by_annotation[dependent, label] = max(
+                by_annotation[dependent, label], annotations[arc, label]
+            )
+        for label in range(len(categories_of)):
+            mother, daughter, score = (
+                categories_of[label, 0],
+                categories_of[label, 1],
+                phrases[arc, label] + doubt,
+            )
+            by_category[head, mother] = max(by_category[head, mother], score)
+            by_category[dependent, daughter] = max(by_category[dependent, daughter], score)
+    return Outlook(by_annotation, by_category)

@@ -10,6 +10,7 @@ A subject's annotation is ``(^ SUBJ)=!``. The entry of *tries* is made of these 
 from __future__ import annotations
 
 import json
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import astuple
 from enum import IntEnum
@@ -161,6 +162,8 @@ class Description(NamedTuple):
         governed = set(form.governed if form else ()) - {SUBJECT}
         objects = {to for at, name, to in self.equations if at == own and name in governed}
         leading_on = {holder for holder, _, _ in self.equations}
+        mentions = Counter(v for each in self.equations for v in _variables(each))
+        lone = {v for v, n in mentions.items() if n == 1 and steps.get(v)} - objects
         frame, inflection, pro = list[Equation](), list[Equation](), list[Equation]()
         for equation in self.equations:
             holder, attribute, value = equation
@@ -170,6 +173,12 @@ class Description(NamedTuple):
                 pro.append(equation)
             elif type(value) is str and holder in steps:
                 (frame if holder in objects else inflection).append(equation)
+            elif (
+                holder in steps
+                and type(value) is not SemanticForm
+                and lone >= {*_variables(equation)[1:]}
+            ):
+                inflection.append(equation)  # a set of atoms, or an empty bundle
             else:
                 is_control = holder != own and type(value) is int
                 (frame if is_control or pros.isdisjoint(_variables(equation)) else pro).append(

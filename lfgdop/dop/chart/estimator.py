@@ -34,6 +34,10 @@ class Reduction(NamedTuple):
     """[rules]: the estimator's denominator at the mother's symbol."""
     nodes: Array
     """[rules]: the number of corpus nodes with the mother's symbol."""
+    rule_weight: Array
+    """[rules]: the summed weight of its subtrees."""
+    one_bond: Array
+    """[rules]: whether they all have the same bond to their head."""
     parts: Array
     """[2, subtrees]: head and sister, or -1 for one that is always cut."""
     bonds: Array
@@ -97,7 +101,7 @@ def estimate(subtrees: Subtrees, settings: Settings) -> Estimate:
     keys = rule_keys(symbol, *part_symbols)
     rules = np.unique(keys)
     # Within a rule, subtrees whose parts have the same rules stand together.
-    rule = np.append(rules.searchsorted(keys), 0)
+    rule = np.append(rules.searchsorted(keys), NONE)
     order = np.argsort(rule_keys(rule[:-1], *rule[parts.clip(NONE)]))
     place = np.full(len(order) + 1, NONE, np.int32)
     place[order] = np.arange(len(order))
@@ -109,6 +113,8 @@ def estimate(subtrees: Subtrees, settings: Settings) -> Estimate:
         kinds[np.stack([symbol[first], *part_symbols[:, first]], axis=1)],
         np.where(totals > 0, totals, np.inf)[symbol[first]],
         np.bincount(symbol, counts)[symbol[first]],
+        np.bincount(rule[:-1], weight),
+        np.bincount(rule[:-1], head_bond != head_bond[first][rule[:-1]]) == 0,
         np.ascontiguousarray(place[parts.clip(NONE)[:, order]]),
         np.stack([head_bond[order], sister_bond[order]]).astype(np.uint8),
         weight[order],

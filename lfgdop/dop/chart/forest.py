@@ -165,8 +165,8 @@ def _reachable(forest: Array, marginals: Array, floor: float) -> Array:
 
 
 @kernel
-def best_trees(forest: Array, scores: Array, keys: Array, k: int) -> Trees:
-    """The k best trees whose sums of ``keys`` differ (Huang and Chiang 2005, algorithm 2)."""
+def best_trees(forest: Array, scores: Array, keys: Array, beam: Beam) -> Trees:
+    """The best trees whose sums of ``keys`` differ (Huang and Chiang 2005, algorithm 2)."""
     items = forest[-1].item + 1
     # Each item's trees are a run of these: score, key, edge, head's tree and sister's tree.
     found = [(0.0, 0, -1, 0, 0)]
@@ -181,7 +181,8 @@ def best_trees(forest: Array, scores: Array, keys: Array, k: int) -> Trees:
             number += 1
         heapify(heap)
         first[item] = len(found)
-        while heap and len(found) - first[item] < k:
+        floor = -heap[0][0] - beam.margin
+        while heap and len(found) - first[item] < beam.size and -heap[0][0] >= floor:
             cost, at, a, b = heappop(heap)
             edge, key = forest[at], keys[at] + found[a][1] + found[b][1]
             if key not in seen:

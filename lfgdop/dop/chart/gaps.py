@@ -12,6 +12,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from itertools import count
+from typing import cast
 
 from lfgdop.dop.chart.descriptions import GAP, UNCERTAIN
 from lfgdop.lfg import (
@@ -21,6 +22,7 @@ from lfgdop.lfg import (
     Node,
     Representation,
     Unifier,
+    Unit,
     forms,
     links,
     renumber,
@@ -133,25 +135,38 @@ def _open(
         return None
     units[clause][UNCERTAIN + sites[0][0]] = filler
 
-    leaves, credits = tree.leaves(), []
-    for word, holder, attribute in representation.credits:
-        if (
-            attribute != "PRON-TYPE"
-            and holder == filler
-            and leaves[word].f in trace_of
-            and attribute in units[filler]
-        ):
-            holder = trace_of[leaves[word].f]
-            units[holder][attribute] = units[filler][attribute]
-        credits.append(Credit(word, holder, attribute))
-    lost = {each[1:] for each in representation.credits} - {each[1:] for each in credits}
-    for _, attribute in lost:
-        del units[filler][attribute]
+    credits = _move_atoms(representation, units, filler, [trace_of.get(n.f) for n in tree.leaves()])
     return Gapped(
-        replace(representation, cstructure=tree, fstructure=tuple(units), credits=tuple(credits)),
+        replace(representation, cstructure=tree, fstructure=tuple(units), credits=credits),
         gapped.traces | set(trace_of.values()),
         gapped.paths + [tuple(step for step in path if step != MEMBERS) for _, path in sites],
     )
+
+
+def _move_atoms(
+    representation: Representation, units: list[Unit], filler: int, traces: list[int | None]
+) -> tuple[Credit, ...]:
+    """Move to each word's trace what that word says of the filler, and of its feature bundles."""
+    whole, paths = representation.fstructure, {filler: tuple[str, ...]()}
+    for holder in (queue := [filler]):
+        for attribute, inner in whole[holder].items():
+            if type(inner) is int and inner not in paths and not forms(whole[inner]):
+                paths[inner] = (*paths[holder], attribute)
+                queue.append(inner)
+    credits = []
+    for word, holder, attribute in representation.credits:
+        unit = traces[word]
+        # A verb that anchors a pro also says what kind of pro it is.
+        if unit and holder in paths and attribute in whole[holder].keys() - {"PRON-TYPE"}:
+            for step in paths[holder]:
+                if units[unit].setdefault(step, len(units)) == len(units):
+                    units.append({})
+                unit = cast(int, units[unit][step])
+            units[unit][attribute], holder = whole[holder][attribute], unit
+        credits.append(Credit(word, holder, attribute))
+    for holder, attribute in {c[1:] for c in representation.credits} - {c[1:] for c in credits}:
+        del units[holder][attribute]
+    return tuple(credits)
 
 
 def _with_trace(

@@ -15,6 +15,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from lfgdop.dop.chart.descriptions import Start
 from lfgdop.dop.chart.estimator import rule_keys
 from lfgdop.dop.chart.subtrees import (
     LEFT,
@@ -32,6 +33,7 @@ from lfgdop.dop.settings import Settings
 FRAGMENTS = "FRAGMENTS"
 PIECE, PIECES, PIECED, PIECED_TOP = range(-4, 0)
 """The last symbols: a daughter of FRAGMENTS, some such daughters, the node, and its top."""
+RARE = 1e-4
 UNSEEN_STEP = 0.3
 """A factor on the Witten–Bell estimate that an intermediate node goes on in a new way."""
 
@@ -78,10 +80,7 @@ def compile_grammar(subtrees: Subtrees, reduced: Array, settings: Settings) -> G
     rules, counts = rules[uses[rules["mother"]] > 0], counts[uses[rules["mother"]] > 0]
     if settings.backoff == "all":
         symbols, rules = _with_unseen_steps(symbols, rules, counts, len(categories))
-        # To attach a phrase by the place of a word is no analysis, so no beam keeps one.
-        annotations = np.unique(symbols["annotation"])[1:].tolist()
-        by_place = [n for n in annotations if subtrees.description(n).names_by_place]
-        symbols["prior"][np.isin(symbols["annotation"], by_place)] = -1e4
+        symbols["prior"][np.isin(symbols["annotation"], _freaks(subtrees, symbols))] = -1e4
     pieces = number[FRAGMENTS]
     last = [
         (Kind.ANNOTATED, pieces, MEMBER_NUMBER, 0),
@@ -96,6 +95,21 @@ def compile_grammar(subtrees: Subtrees, reduced: Array, settings: Settings) -> G
     for offset, name in enumerate(("unary", "binary", "end")):
         symbols[name] = keys.searchsorted(heads + offset)
     return Grammar(symbols, rules, categories)
+
+
+def _freaks(subtrees: Subtrees, symbols: Array) -> list[int]:
+    """The annotations that no beam should keep.
+
+    To attach a phrase by the place of a word is no analysis. To reach past the mother lets a unit
+    off completeness, so it takes more than a slip in the corpus to allow that.
+    """
+    uses = np.bincount(symbols["annotation"] + 1, np.exp(symbols["prior"]))[1:]
+    return [
+        number
+        for number in np.flatnonzero(uses).tolist()
+        for address, _ in subtrees.description(number).metavariables
+        if address.start > Start.MOTHER or (address.up and uses[number] < RARE * uses.sum())
+    ]
 
 
 def _symbols(fields: Sequence[tuple[int, int, int, int]]) -> Array:

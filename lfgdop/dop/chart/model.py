@@ -27,16 +27,18 @@ class Weights(NamedTuple):
     """The power of each factor in an analysis's weight. benchmarks/weights.py fits them."""
 
     fragments: float = 0.3
-    heads: float = 0.7
-    annotation: float = 0.5
+    heads: float = 0.55
+    annotation: float = 0.65
     phrases: float = 0.4
     category: float = 0.4
-    frame: float = 0.2
-    inflection: float = 0.2
-    pro: float = 0.2
+    frame: float = 0.15
+    inflection: float = 0.25
+    pro: float = 0.6
 
 
 FITTED = Weights()
+TEMPERATURE = 1.4
+"""Log weights are divided by it, so that a probability of 0.8 is right four times in five."""
 HALF_TRUSTED = 4000
 """The size of corpus, in words, at which the scorer counts for half."""
 TAG_POWER = 0.3
@@ -76,7 +78,9 @@ class Model:
         self.weights = Weights(1 - trust * (1 - FITTED.fragments), *(trust * w for w in FITTED[1:]))
         self.scorer_counts = settings.tagger and settings.backoff != "none"
         """Whether the scorer is a factor in probabilities. It always guides the pruning."""
-        self.power = self.weights.fragments if self.scorer_counts else 1.0
+        self.scorer_power = self.scorer_counts / (1 + trust * (TEMPERATURE - 1))
+        self.power = self.weights.fragments * self.scorer_power or 1.0
+        """The weights of the fragments and of the scorer in probabilities."""
         self.lenient = settings.backoff == "all" or bool(settings.discard)
         """Whether atoms may clash. Under Discard, the exact composer decides what that costs."""
         self.clash_cost = np.log(AGREEMENT_COST) if self.lenient else -np.inf
@@ -99,12 +103,15 @@ class Model:
         names = self.grammar.categories
         pairs = self.columns("phrases", [f"{mother} {cat}" for mother in names for cat in names])
         self.phrase_labels = pairs.reshape(len(names), len(names))
-        self.tag_scores = cache(self._tag_scores)
+        listed = self.phrase_labels < len(scorer.labels["phrases"]) - 1
+        self.phrase_categories = np.full((len(scorer.labels["phrases"]) - 1, 2), len(names) - 1)
+        self.phrase_categories[self.phrase_labels[listed]] = np.argwhere(listed)
+        self.tag_scores, self.cuttable = cache(self._tag_scores), cache(self._cuttable)
 
     def scores(self, forest: Array) -> Array:
         """[edges]: the log weights that probabilities are made of."""
         plain = forest["step"] + forest["backoff"]
-        return self.power * plain + forest["scorer"] if self.scorer_counts else plain
+        return self.power * plain + self.scorer_power * forest["scorer"]
 
     def description(self, number: int) -> Description:
         return decoded(self.compiled.descriptions[number])
@@ -120,12 +127,10 @@ class Model:
         by_kind = [(scores.words[k] * getattr(self.weights, k)).take(at, axis=1) for k, at in kinds]
         return np.stack(by_kind, axis=1)
 
-    def upholding(self, broken: Sequence[str]) -> Array:
-        """The `factors`, with no cut that breaks a restriction other than these."""
-        factors = self.factors.copy()
-        for bond, name in RESTRICTION_OF.items():
-            factors[:, :, bond, 0] *= name in broken or name not in self.breakable
-        return factors
+    def _cuttable(self, broken: tuple[str, ...]) -> Array:
+        """[bonds]: where a cut breaks no restriction other than these."""
+        upheld = set(self.settings.restrictions) - set(broken)
+        return np.array([b != Bond.FIXED and RESTRICTION_OF.get(b) not in upheld for b in Bond])
 
     @cached_property
     def stochastic_factors(self) -> Array:

@@ -11,7 +11,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import chain, islice
+from itertools import islice, starmap
 from typing import NamedTuple
 
 import numpy as np
@@ -19,7 +19,7 @@ from numpy import logaddexp
 
 from lfgdop.constraints import Constraints, Function
 from lfgdop.dop.chart.assembly import Dangling
-from lfgdop.dop.chart.forest import Trees, best_trees, inside, shares
+from lfgdop.dop.chart.forest import EVERYTHING, Beam, Trees, best_trees, inside, shares
 from lfgdop.dop.chart.fragments import Shape, fragment_of
 from lfgdop.dop.chart.model import Model
 from lfgdop.dop.chart.search import DOUBT, Beams, Found, Search, too_many_for_exact
@@ -28,6 +28,7 @@ from lfgdop.dop.chart.steering import Steering
 from lfgdop.dop.chart.subtrees import NONE, Array
 from lfgdop.dop.chart.trees import Leaves, Tree, TreeDerivations, Weighed
 from lfgdop.dop.explain import Obstacle
+from lfgdop.dop.objectives import preds_structure
 from lfgdop.dop.readings import Reading, Readings
 from lfgdop.dop.scorers import Scores
 from lfgdop.lfg import Clash, Representation, identity, violations
@@ -124,11 +125,27 @@ class _Listed(NamedTuple):
 
     weighed: Weighed
     numbers: Array
+    identities: Array
     structures: Array
     tree: Array
     representation: Array
     structure: Array
     """The weight of the tree itself, of its representation and of its structure."""
+
+    def gaining(self, own: Array, by_structure: Array) -> _Listed:
+        return self._replace(
+            tree=self.tree + own,
+            representation=self.representation + own,
+            structure=self.structure + by_structure,
+        )
+
+
+class _Option(NamedTuple):
+    """A structure or a representation, and the arguments of `_reading` for its best trees."""
+
+    weight: float
+    key: int
+    trees: list[tuple]
 
 
 class _Forest:
@@ -144,7 +161,7 @@ class _Forest:
         self.obstacles: list[Obstacle] = []
 
     def readings(self) -> Readings | None:
-        return self._pruned() if self.beams.structures else self._exact()
+        return self._pruned() if self.beams.prune else self._exact()
 
     def _exact(self) -> Readings | None:
         forest = self.forest
@@ -153,7 +170,7 @@ class _Forest:
             raise too_many_for_exact(self.model)
         keys = np.random.default_rng(0).integers(1 << 62, size=len(forest))
         weighed = Weighed(
-            self.leaves, forest, best_trees(forest, self.scores, keys, MAX_READINGS), True
+            self.leaves, forest, best_trees(forest, self.scores, keys, EVERYTHING), True
         )
         gains = weighed.sums - weighed.trees.sums(forest["step"])
         weights = weighed.trees.sums(self.scores) + self.power * gains
@@ -178,78 +195,70 @@ class _Forest:
         return Readings(found, total, True, float(log_probability)) if found else None
 
     def _pruned(self) -> Readings | None:
-        forest, beams, request = self.forest, self.beams, self.request
-        trees = best_trees(forest, self.scores, forest["structure"].copy(), beams.structures)
-        trees = trees.joined(
-            best_trees(forest, self.scores, forest["identity"].copy(), beams.representations)
-        )
+        forest, request = self.forest, self.request
+        trees = self._best("structure", self.beams.structures)
+        trees = trees.joined(self._best("identity", self.beams.representations))
         listed = self._listed(trees, ())
         gains = (listed.weighed.sums - trees.sums(forest["step"]))[listed.numbers]
-        structures, first, group = np.unique(
-            listed.structures, return_index=True, return_inverse=True
-        )
-        weights = listed.representation + self.power * gains
-        if weights.max() == -np.inf:
+        if gains.max() == -np.inf:
             return None
+        weights = listed.representation + self.power * gains
+        structures, first, group = np.unique(listed.structures, True, True)
         by_structure = _log_sums(weights, group) - _log_sums(listed.representation, group)
-        gain = logaddexp.reduce(weights) - logaddexp.reduce(listed.representation)
+        overall = logaddexp.reduce(weights) - logaddexp.reduce(listed.representation)
         unlisted = max(1 - np.exp(listed.structure[first] - self.sums[-2]).sum(), 1e-300)
-        total = logaddexp.reduce(
-            [*listed.structure[first] + by_structure, self.sums[-2] + np.log(unlisted) + gain]
-        )
-        candidates = listed._replace(
-            tree=listed.tree + self.power * gains,
-            representation=weights,
-            structure=listed.structure + by_structure[group],
-        )
-        sources, size = (
-            [candidates],
-            beams.structures if request.by_structure else beams.representations,
-        )
-        # A few more than are wanted, since the unifier may refuse some.
-        wanted = min(2 * request.n, MAX_READINGS) if request.n else MOST_LISTED
-        if wanted > size and request.n != 2:
-            keys = forest["structure" if request.by_structure else "identity"].copy()
-            known = trees.sums(forest["identity"])
-            more = self._listed(best_trees(forest, self.scores, keys, wanted), known)
-            places = structures.searchsorted(more.structures).clip(max=len(structures) - 1)
-            own = np.where(structures[places] == more.structures, by_structure[places], gain)
-            sources.append(
-                more._replace(
-                    tree=more.tree + own,
-                    representation=more.representation + own,
-                    structure=more.structure + own,
-                )
-            )
+        rest = self.sums[-2] + np.log(unlisted) + overall
+        total = logaddexp.reduce(listed.structure[first] + by_structure, initial=rest)
+        candidates = listed.gaining(self.power * gains, by_structure[group])
 
-        readings = self._built(sources)
-        # What is refused before the first reading is the same however many are asked for.
-        refused = []
-        for weight, reading in readings:
-            if reading:
+        def others() -> _Listed:
+            # A few more than are wanted, since the unifier may refuse some.
+            beam = Beam(np.inf, min(2 * request.n + 2, MAX_READINGS) if request.n else MOST_LISTED)
+            more = self._best("structure" if request.by_structure else "identity", beam)
+            found = self._listed(more, trees.sums(forest["identity"]))
+            places = structures.searchsorted(found.structures).clip(max=len(structures) - 1)
+            own = np.where(structures[places] == found.structures, by_structure[places], overall)
+            return found.gaining(own, own)
+
+        # The first reading is a candidate, and settles the total, however many are asked for.
+        refused, options = -np.inf, self._ranked([candidates])
+        last = options[-1]
+        for option in options:
+            if best := self._first_valid(option):
                 break
-            refused.append(weight)
+            refused = logaddexp(refused, option.weight)
+            if option is last:
+                options += self._ranked([others()])
         else:
             return None
-        rest = (each for _, each in readings if each)
         if request.constraints:
-            allowed = self._allowed(candidates)
-            total = allowed if allowed > -np.inf else self._own_weight(reading)
-        elif refused:
-            left = np.log(max(1 - np.exp(logaddexp.reduce(refused) - total), 1e-9)) + total
-            total = max(left, reading.preds_weight or reading.weight)
+            allowed = [o.weight for o in self._ranked([candidates], True) if self._first_valid(o)]
+            total = logaddexp.reduce(allowed, initial=-np.inf)
+        else:
+            total += np.log(max(1 - np.exp(refused - total), 1e-9))
+
+        def readings() -> Iterator[Reading]:
+            yield best
+            later = [
+                each for each in self._ranked([candidates, others()]) if each.key != option.key
+            ]
+            found = filter(None, map(self._first_valid, later))
+            # Keys can tell apart two ways of saying the same.
+            key = preds_structure if request.by_structure else identity
+            seen = {key(best.representation)}
+            for reading in found:
+                if (own := key(reading.representation)) not in seen:
+                    seen.add(own)
+                    yield reading
+
         plain = trees.sums(self.plain)[listed.numbers]
         plain_gain = logaddexp.reduce(plain + gains) - logaddexp.reduce(plain)
         log_probability = float(inside(forest, self.plain, False)[-2] + plain_gain)
-        return Readings(chain([reading], rest), float(total), False, log_probability)
+        total = max(total, best.preds_weight or best.weight)
+        return Readings(readings(), float(total), False, log_probability)
 
-    def _own_weight(self, reading: Reading) -> float:
-        return reading.weight if reading.preds_weight is None else reading.preds_weight
-
-    def _allowed(self, candidates: _Listed) -> float:
-        """The weight of the candidates' structures that meet the constraints."""
-        found = self._built([candidates], by_structure=True)
-        return logaddexp.reduce([weight for weight, each in found if each], initial=-np.inf)
+    def _best(self, key: str, beam: Beam) -> Trees:
+        return best_trees(self.forest, self.scores, self.forest[key].copy(), beam)
 
     def _listed(self, trees: Trees, known: Array | tuple) -> _Listed:
         """With the forest's own scores, and without the representations that are ``known``."""
@@ -263,31 +272,29 @@ class _Forest:
         return _Listed(
             Weighed(self.leaves, forest, trees, False),
             numbers,
+            trees.sums(forest["identity"])[numbers],
             trees.sums(forest["structure"])[numbers],
             trees.sums(self.scores)[numbers],
             representation,
             structure,
         )
 
-    def _built(
-        self, sources: list[_Listed], by_structure: bool | None = None
-    ) -> Iterator[tuple[float, Reading | None]]:
-        """Each structure or representation with its weight, heaviest first. None if refused."""
-        by_structure = by_structure or self.request.by_structure
-        groups: dict[object, list[tuple]] = {}
+    def _ranked(self, sources: list[_Listed], by_structure: bool = False) -> list[_Option]:
+        """The structures or the representations, heaviest first."""
+        by_structure |= self.request.by_structure
+        options: dict[int, _Option] = {}
         for listed in sources:
-            columns = [column.tolist() for column in listed[1:]]
-            for number, key, tree, weight, whole in zip(*columns, strict=True):
-                option = weight, whole, listed.weighed, number, tree
-                if weight > -np.inf:
-                    groups.setdefault(key if by_structure else len(groups), []).append(option)
-        for options in sorted(groups.values(), key=lambda each: -each[0][by_structure]):
-            options.sort(key=lambda option: -option[0])
-            built = (
-                self._reading(among, n, tree, weight, whole)
-                for weight, whole, among, n, tree in options
-            )
-            yield options[0][by_structure], next(filter(None, built), None)
+            keys = listed.structures if by_structure else listed.identities
+            weights = listed.structure if by_structure else listed.representation
+            for n in np.argsort(-listed.representation, kind="stable").tolist():
+                if listed.representation[n] > -np.inf:
+                    option = options.setdefault(keys[n], _Option(weights[n], keys[n], []))
+                    logs = listed.tree[n], listed.representation[n], listed.structure[n]
+                    option.trees.append((listed.weighed, listed.numbers[n], *logs))
+        return sorted(options.values(), key=lambda option: -option.weight)
+
+    def _first_valid(self, option: _Option) -> Reading | None:
+        return next(filter(None, starmap(self._reading, option.trees)), None)
 
     def _reading(
         self, among: Weighed, number: int, own: float, weight: float, whole: float | None

@@ -171,7 +171,7 @@ class Candidate:
             model.scores(forest),
             np.random.default_rng(0).integers(1 << 62, size=len(forest)),
         )
-        trees = best_trees(forest, scores, keys, MOST_TREES)
+        trees = best_trees(forest, scores, keys, Beam(np.inf, MOST_TREES))
         exact = len(trees.starts) <= MOST_TREES
         weighed = Weighed(Leaves(model, self.given.words, entries), forest, trees, exact)
         gains = weighed.sums - trees.sums(forest["step"])
@@ -229,9 +229,7 @@ class Candidate:
         factors[..., 0] = factors[..., 0].clip(FORBIDDEN_CUT)
         mismatches = wrong[np.arange(len(words))[:, None], range(3), chosen["parts"]].sum()
         plain = weighed.sums_under(factors)[0] + chosen["backoff"].sum() + MISMATCH * mismatches
-        return float(
-            model.power * plain + model.scorer_counts * forest["scorer"].sum() + self._arcs
-        )
+        return float(model.power * plain + model.scorer_power * forest["scorer"].sum() + self._arcs)
 
     def _with_words(self) -> Array:
         """The forest, with the weight of each word in its category."""
@@ -257,13 +255,21 @@ class Candidate:
     @cached_property
     def _arcs(self) -> float:
         """The scorer's factors for the arcs and their labels."""
-        model, heads = self.model, np.array(self.example.heads)
-        dependents = np.arange(len(heads))
-        total = model.weights.heads * self.scores.heads[dependents, heads].sum(dtype=float)
-        for kind, scores in self.scores.arcs(dependents, heads).items():
-            labels = model.columns(kind, self.example.arc_labels[kind])
-            total += getattr(model.weights, kind) * scores[dependents, labels].sum(dtype=float)
-        return total * model.scorer_counts
+        logs, weights = self.scorer_logs(), self.model.weights
+        total = sum(
+            getattr(weights, kind) * logs[kind] for kind in ("heads", *self.example.arc_labels)
+        )
+        return total * self.model.scorer_power
+
+    def scorer_logs(self) -> dict[str, float]:
+        """The scorer's log probability for the analysis's heads, and for each kind of label."""
+        example, heads = self.example, np.array(self.example.heads)
+        words = np.arange(len(heads))
+        scores = {**self.scores.words, **self.scores.arcs(words, heads)}
+        return {"heads": float(self.scores.heads[words, heads].sum())} | {
+            kind: float(scores[kind][words, self.model.columns(kind, labels)].sum())
+            for kind, labels in {**example.word_labels, **example.arc_labels}.items()
+        }
 
     def _same(self, kind: str) -> Array:
         """[words, parts]: whether each part is the word's own of this kind, but for its atoms."""

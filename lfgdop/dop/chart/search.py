@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from lfgdop.dop.chart.arcs import likely_arcs
-from lfgdop.dop.chart.cky import EDGES, Chart, Evidence, fill_chart
+from lfgdop.dop.chart.cky import Evidence, fill_chart, outlook_of
 from lfgdop.dop.chart.forest import EDGE, EVERYTHING, Beam, pruned
 from lfgdop.dop.chart.grammar import PIECE, PIECED, PIECED_TOP, PIECES
 from lfgdop.dop.chart.lexicon import ENTRY
@@ -24,8 +24,10 @@ from lfgdop.limits import MAX_CHART_EDGES
 
 PIECE_COST = -25.0
 """The log factor for each piece under FRAGMENTS, and twice for a word that is left bare."""
-DOUBT = -12.0
-"""That for a step that the signatures take for invalid, and leave to the unifier."""
+DOUBT = -7.0
+"""The weighted one for a step that the signatures take for invalid, and leave to the unifier."""
+UNLABELLED = -1.0
+"""The outlook of a phrase that no arc's label speaks for."""
 HEIGHT = 11
 """The most unary steps in a cell of a pruned chart: enough for three phrases over one another."""
 
@@ -39,23 +41,27 @@ class Beams(NamedTuple):
     entries: Beam = EVERYTHING
     signatures: Beam = EVERYTHING
     forest: Beam = EVERYTHING
-    structures: int = 0
-    representations: int = 0
-    """How many of each are weighed by all their derivations. 0 is for every tree."""
+    structures: Beam = EVERYTHING
+    representations: Beam = EVERYTHING
+    """Those of each that are weighed by all their derivations."""
+
+    @property
+    def prune(self) -> bool:
+        return self != Beams()
 
     @classmethod
     def of(cls, words: int, width: int) -> Beams:
         """Those for a sentence of some length. ``width`` is 1 at the narrowest."""
         more = 2.0 * np.log2(width)
         return cls(
-            Beam(8.0 + 2 * more, (24 + 5 * words // 2) * width),
-            Beam(6.0 + more, 10 * width),
-            Beam(11.0 + more, (200 + 25 * words) * width),
+            Beam(10.0 + 2 * more, (30 + 4 * words // 3) * width),
+            Beam(3.5 + more, 8 * width),
+            Beam(14.0 + more, (300 + 12 * words) * width),
             Beam(6.0 + more, 24 * width),
-            Beam(8.0 + more, 24 * width),
-            Beam(12.0 + more, (300 + 40 * words) * width),
-            12 * width,
-            4 * width * width,
+            Beam(7.0 + more, 24 * width),
+            Beam(15.0 + more, (400 + 15 * words) * width),
+            Beam(3.0 + 3 * more, 6 * width**2),
+            Beam(1.0 + 3 * more, 3 * width**3),
         )
 
 
@@ -82,7 +88,13 @@ class Search:
         if exact:
             yield from filter(None, [self.run(Beams(), 0.0)])
         with suppress(LimitError):
-            runs = (self.run(Beams.of(n, width), DOUBT) for width in widths if not exact)
+            # A large corpus shows the signatures most of what they need to know.
+            doubts = [DOUBT if self.model.is_small else -np.inf, DOUBT, DOUBT]
+            runs = (
+                self.run(Beams.of(n, w), d)
+                for w, d in zip(widths, doubts, strict=False)
+                if not exact
+            )
             yield from filter(None, runs)
         if self.model.settings.backoff == "all":
             yield from self.last_resort()
@@ -109,35 +121,43 @@ class Search:
         model, n = self.model, len(self.words)
         weights, steering = model.weights, self.steering
         heads = steering.heads(self.scores.heads * np.float64(weights.heads))
-        dependents, governors, reach = likely_arcs(heads, steering.reach(n), beams.arcs)
-        arcs = np.full((n, n), NONE)
-        arcs[dependents, governors] = range(len(dependents))
-        labels = self.scores.arcs(dependents, governors)
-        annotations = steering.annotations(
-            model, arcs, labels["annotation"] * np.float64(weights.annotation)
-        )
-        firsts = dependents.searchsorted(range(n)).clip(max=len(dependents) - 1)
+        dependents, governors, margins, reach = likely_arcs(heads, steering.reach(n), beams.arcs)
         if not len(dependents):
             return np.zeros(0, EDGE)
+        arcs = np.full((n, n), NONE)
+        arcs[dependents, governors] = np.arange(len(dependents))
+        labels = self.scores.arcs(dependents, governors)
+        annotations = labels["annotation"] * np.float64(weights.annotation)
+        annotations = steering.annotations(model, arcs, annotations)
+        phrases = labels["phrases"] * np.float64(weights.phrases)
         evidence = Evidence(
             self._word_edges(),
             arcs,
             reach,
             steering.spans(n),
             annotations + heads[dependents, governors, None],
-            labels["phrases"] * np.float64(weights.phrases),
-            np.maximum.reduceat(annotations, firsts),
+            phrases,
             model.annotation_labels,
             model.phrase_labels,
-            weights.fragments,
         )
-        height = HEIGHT if beams.structures else 3 * model.unary_categories + 5
+        size, (symbols, rules, _) = (n, len(model.phrase_labels)), model.grammar
+        outlook = outlook_of(
+            dependents,
+            governors,
+            margins,
+            annotations,
+            phrases,
+            model.phrase_categories,
+            size,
+            UNLABELLED,
+        )
+        height = HEIGHT if beams.prune else 3 * model.unary_categories + 5
         for room in _rooms(n):
-            chart = Chart.blank(n, room)
-            if fill_chart(
-                model.grammar.symbols, model.grammar.rules, evidence, beams.cell, height, chart
-            ):
-                return chart.edges[: chart.sizes[EDGES]]
+            chart = fill_chart(
+                symbols, rules, evidence, outlook, weights.fragments, beams.cell, height, room
+            )
+            if chart is not None:
+                return chart
         raise self._too_large(beams)
 
     def _word_edges(self) -> Array:
@@ -171,7 +191,9 @@ class Search:
         entries = model.lexicon.entries(self.words, sites, part_scores, power, beams.entries)
         if bare:
             entries = self._with_bare_entries(entries, edges)
-        costs = Costs(np.array([0.0, doubt, failure]), max(model.clash_cost, failure), power)
+        costs = Costs(
+            np.array([0.0, doubt, failure]) / power, max(model.clash_cost, failure), power
+        )
         lines, signatures = model.lines[forest["symbol"]], model.compiled.signatures
         for room in _rooms(len(self.words)):
             split = unified(forest, entries, lines, signatures, costs, beams.signatures, room)
@@ -226,7 +248,7 @@ class Search:
         return entries[np.argsort(entries["edge"], kind="stable")]
 
     def _too_large(self, beams: Beams) -> LimitError:
-        if beams.structures:
+        if beams.prune:
             return LimitError(f"the chart has over {MAX_CHART_EDGES:,} edges; split the sentence")
         return too_many_for_exact(self.model)
 
@@ -237,7 +259,7 @@ def too_many_for_exact(model: Model) -> LimitError:
 
 
 def _rooms(words: int) -> Iterator[int]:
-    room = 20_000 + 1000 * words
+    room = 8000 + 500 * words
     while room < MAX_CHART_EDGES:
         yield room
         room *= 6

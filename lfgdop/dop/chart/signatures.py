@@ -336,7 +336,7 @@ class _Bits:
             said.description == HEAD,
             is_conjunct,
             said.own in said.remote,
-            self._reaches(said),
+            self._reaches(said) or bool(shared and not ways),
             tuple(above.values()),
             tuple(below.values()),
             self.of(direct),

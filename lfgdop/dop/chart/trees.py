@@ -18,7 +18,7 @@ from lfgdop.dop.chart.forest import Trees
 from lfgdop.dop.chart.fragments import Shape, Word, fragment_of, matching
 from lfgdop.dop.chart.grammar import FRAGMENTS
 from lfgdop.dop.chart.model import Model
-from lfgdop.dop.chart.reduction import steps_of, sum_derivations
+from lfgdop.dop.chart.reduction import is_derivable, steps_of, sum_derivations
 from lfgdop.dop.chart.subtrees import NONE, Array, Kind, Symbol
 from lfgdop.lfg import Clash, Representation, identity
 
@@ -105,7 +105,12 @@ class Weighed:
     def stochastic(self) -> Array:
         """[trees]: each one's log probability by relative frequencies at depth 1."""
         reduction = self.model.compiled.reduction
-        counted = reduction._replace(weight=reduction.counts, total=reduction.nodes.clip(1))
+        counts = reduction.counts.astype(float)
+        counted = reduction._replace(
+            weight=counts,
+            total=reduction.nodes.clip(1),
+            rule_weight=np.add.reduceat(counts, reduction.starts[:-1]),
+        )
         return sum_derivations(counted, self.model.stochastic_factors, self.steps)[self.roots]
 
     def alone(self, tree: int) -> Weighed:
@@ -225,9 +230,11 @@ def _relaxed(tree: Tree) -> list[str]:
         return [*relaxed, "fragments", *last]
     # Fewest first. With every restriction broken the tree is known to be derivable.
     choices = [(), *((name,) for name in model.breakable)][: 2 ** len(model.breakable) - 1]
-    if (edges["rule"] == NONE).any():
-        choices = [each for each in choices if "sisters" in each]
-        last = ["sisters"] * ("sisters" not in model.breakable) + last
-    alone = tree.among.alone(tree.number)
-    derivable = (each for each in choices if alone.sums_under(model.upholding(each))[0] > -np.inf)
-    return [*relaxed, *next(derivable, model.breakable), *last]
+    steps = tree.among.alone(tree.number).steps
+    reduction, wanted = (
+        model.compiled.reduction,
+        {"sisters"} if (steps["rule"] == NONE).any() else set(),
+    )
+    derivable = (c for c in choices if is_derivable(reduction, model.cuttable(c), steps))
+    broken = wanted.union(next(derivable, model.breakable))
+    return [*relaxed, *sorted(broken), *last]

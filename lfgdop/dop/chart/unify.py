@@ -41,13 +41,14 @@ def unified(
 
     ``annotations[edge]`` is a line of the signatures', or -1. ``entries`` are in order of edge.
     """
-    lines, parts = signatures.annotations[annotations[annotations >= 0]], entries["parts"]
-    used = signatures.parts[parts.ravel()]
+    lines, parts = annotations[annotations >= 0], entries["parts"]
+    table, words = signatures.annotations, signatures.parts
     # No unit need leave a gap that nothing in the sentence could fill.
-    fillers = [lines["above"]["filler"], lines["below"]["filler"], used["signature"]["filler"]]
+    fillers = (table["above"]["filler"] | table["below"]["filler"])[lines]
+    reaches = table["reaches"][lines].any() or words["reaches"][parts].any()
     outlook = _Outlook(
-        np.bitwise_or.reduce(np.concatenate(fillers)),
-        DOUBTFUL if lines["reaches"].any() or used["reaches"].any() else FAILS,
+        np.bitwise_or.reduce(np.append(fillers, words["signature"]["filler"][parts])),
+        DOUBTFUL if reaches else FAILS,
     )
     out = np.empty(room, EDGE)
     tables = signatures.masks, signatures.annotations, signatures.parts

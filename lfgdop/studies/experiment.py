@@ -110,8 +110,7 @@ def _try_all(
 
 def _try_runs(make: Maker, runs: Runs, fold: Fold, task: str, folder: ResultsFolder) -> list[Trial]:
     """Make one model, and try on it each run that shares its settings."""
-    if sum(len(each.words) for each in fold.training) > SLOW_WORDS:
-        notice(f"{runs[0][0].name}: building")
+    _announce(runs[0][0].name, fold)
     with TemporaryDirectory() as scratch:
         try:
             parser, built = make(runs[0][0], fold, Path(scratch, "bag.db"))
@@ -125,6 +124,11 @@ def _try_runs(make: Maker, runs: Runs, fold: Fold, task: str, folder: ResultsFol
             except (LimitError, UsageError) as error:
                 trials.append(Trial(refused=str(error)))
     return trials
+
+
+def _announce(name: str, fold: Fold) -> None:
+    if sum(len(each.words) for each in fold.training) > SLOW_WORDS:
+        notice(f"{name}: building")
 
 
 def _with_own_search(
@@ -141,6 +145,7 @@ def _with_own_search(
 
 
 def _build_search(fold: Fold, path: Path, settings: Settings) -> list[Trial]:
+    _announce("The shared search", fold)
     build_bag(fold.training, path, Settings(ignore_features=settings.ignore_features))
     return []
 

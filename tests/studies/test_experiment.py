@@ -163,7 +163,7 @@ def test_ranking_leaves_one_out(config, builds, tmp_path):
     assert (len(builds), ranked["selected"], chance["selected"]) == (4, 100, 50)
 
 
-@pytest.mark.parametrize("name", ["gum", "norwegian", "english"])
+@pytest.mark.parametrize("name", ["claims", "gum", "norwegian", "english"])
 def test_the_shipped_configurations_are_sound(name, data, monkeypatch):
     monkeypatch.setenv("DATA", str(data))
     path = Path(__file__).parents[2] / "benchmarks" / "experiments" / f"{name}.toml"

@@ -49,7 +49,7 @@ def read_pairs(path: StrPath) -> list[Pair]:
 
     The phenomenon is a third column, or else the last ``#`` line, or else the file's name.
     """
-    pairs, heading = [], plain_name(path).stem
+    pairs, heading = list[Pair](), plain_name(path).stem
     for number, line in numbered_lines(path):
         if not (text := line.strip()):
             continue

@@ -108,7 +108,7 @@ class Forest:
             return [] if rule is None else [Expansion(rule, tuple(daughters))]
         prefix = mother.cat.partition("|")[0] + "|" if mother.cat in partial else mother.cat + "|"
 
-        def over(rows: list[tuple[ForestNode, ...]]) -> list[ForestNode]:
+        def over(rows: Sequence[tuple[ForestNode, ...]]) -> list[ForestNode]:
             found: dict[str, ForestNode] = {}
             for row in rows:
                 for cat, rule in mothers.get(tuple([each.cat for each in row]), {}).items():

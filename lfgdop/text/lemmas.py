@@ -129,6 +129,19 @@ class _Class:
 
         return max(self.words, key=uses, default=None)
 
+    def tag_by_ending(self, form: str) -> _Tag | None:
+        """For a form that the class lacks, the tag of those that end like it."""
+        lower = form.lower()
+        if any(form in words or lower in words for words in self.words.values()):
+            return None
+        chances = self._tags.refine({}, lower, str)
+        return _Tag(*max(chances, key=chances.__getitem__).split("\t")) if chances else None
+
+    @cached_property
+    def _tags(self) -> _Endings[str]:
+        pairs = ((form, "\t".join(tag)) for tag, words in self.words.items() for form in words)
+        return _Endings(pairs, lambda _, tag: tag)
+
     @cached_property
     def _pairs(self) -> list[tuple[str, str]]:
         entries = (entry for words in self.words.values() for entry in words.items())
@@ -165,8 +178,10 @@ class Lemmatizer:
         key, classes = normalize(form), self._classes(category, upos, feats)
         tag = classes[0].likeliest_tag(key) or _Tag(upos, feats, category, "_")
         if upos == "_":
+            tag = classes[0].tag_by_ending(key) or tag
             upos, feats = tag.upos, tag.feats
-            classes = self._classes(category, upos, feats)
+            likeliest = self._classes(category, upos, feats)
+            classes = [classes[0], likeliest[-1]]
         return Morphology(self._lemma(key, classes, upos), upos, tag.xpos, feats)
 
     def _classes_like(self, category: str, upos: str, feats: str) -> list[_Class]:

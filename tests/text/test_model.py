@@ -133,6 +133,8 @@ def test_lemmas(corpus, word, lemma):
 
 def test_with_no_tag_a_word_gets_the_likeliest_of_its_category():
     assert tagged(ENGLISH).morphology("cats", "NOUN") == ("cat", "NOUN", "N", "Plur")
+    singulars = " ".join(f"{word}/{word}/NOUN/Sing" for word in ("Haus", "Baum", "Tag", "Kind"))
+    assert tagged(f"{GERMAN} {singulars}").morphology("Meinungen", "NOUN").lemma == "Meinung"
 
 
 def test_a_corpus_without_columns_has_the_lemmas_of_its_preds():

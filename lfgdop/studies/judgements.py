@@ -20,7 +20,9 @@ from lfgdop.files import StrPath, numbered_lines, plain_name
 from lfgdop.rules.suite import Outcome, read_suite
 
 _KEYS = "sentence_good", "sentence_bad"
-_HEADERS = [("good", "bad"), _KEYS]
+_COLUMNS = dict(
+    zip([*_KEYS, "linguistics_term", "uid"], ["good", "bad", "phenomenon", "paradigm"], strict=True)
+)
 _SECOND_SENTENCE = re.compile(r"\t\s*(?!\(\s*[*~]*\d[^()]*\)\s*($|[#\"])|#|\"[^\"]*\"\s*$)\S")
 """After a tab, a suite has only a count or a comment."""
 
@@ -49,42 +51,54 @@ def read_pairs(path: StrPath) -> list[Pair]:
 
     The phenomenon is a third column, or else the last ``#`` line, or else the file's name.
     """
-    pairs, heading = list[Pair](), plain_name(path).stem
+    pairs, heading, header = list[Pair](), plain_name(path).stem, list[str]()
     for number, line in numbered_lines(path):
         if not (text := line.strip()):
             continue
         if text.startswith("#") and "\t" not in text:
             heading = text.strip("# ") or heading
             continue
-        fields = [field.strip() for field in re.split(r"\t+", text)]
+        fields = list(map(_unquoted, re.split("\t" if header else "\t+", line.rstrip())))
+        names = [_COLUMNS.get(field.lower(), field.lower()) for field in fields]
+        if not pairs and {"good", "bad"} & set(names):
+            if not {"good", "bad"} <= set(header := names):
+                raise InputError("the header must name the columns good and bad", path, number)
+            continue
         if re.match(r'{\s*"', text):
-            fields = _blimp_fields(text, path, number)
-        elif len(fields) not in (2, 3):
+            record = _blimp_record(text, path, number)
+        elif 2 <= len(fields) <= (len(header) or 3):
+            record = dict(zip(header or ["good", "bad", "phenomenon"], fields, strict=False))
+        else:
             cause = "a pair is a good sentence, a tab and a bad one, and perhaps a tab and a name"
             raise InputError(cause, path, number)
-        elif not pairs and (fields[0].lower(), fields[1].lower()) in _HEADERS:
-            continue
-        elif fields[0].startswith("*") and not fields[1].startswith("*"):
+        good, bad = record.get("good", ""), record.get("bad", "")
+        if good.startswith("*") and not bad.startswith("*"):
             raise InputError("the starred sentence must come second", path, number)
-        else:
-            fields[1] = fields[1].removeprefix("*").lstrip()
-        good, bad, phenomenon, paradigm = [*fields, "", ""][:4]
-        if not (good and bad):
+        if not (good and (bad := bad if good[0] == "*" else bad.removeprefix("*").lstrip())):
             raise InputError("a sentence of the pair is empty", path, number)
-        pairs.append(Pair(number, good, bad, phenomenon or heading, paradigm))
+        phenomenon, paradigm = record.get("phenomenon") or heading, record.get("paradigm", "")
+        pairs.append(Pair(number, good, bad, phenomenon, paradigm))
     if not pairs:
         raise InputError("the file has no pairs", path)
     return pairs
 
 
-def _blimp_fields(text: str, path: StrPath, number: int) -> list[str]:
+def _unquoted(field: str) -> str:
+    """Spreadsheets put a field in quotes if it has any."""
+    quoted = re.fullmatch(r'"((?:[^"]|"")*)"', field := field.strip())
+    return quoted[1].replace('""', '"').strip() if quoted else field
+
+
+def _blimp_record(text: str, path: StrPath, number: int) -> dict[str, str]:
     try:
         record = json.loads(text)
     except (ValueError, RecursionError) as error:
         raise InputError(f"not JSON: {getattr(error, 'msg', error)}", path, number) from None
     if missing := [key for key in _KEYS if not isinstance(record.get(key), str)]:
         raise InputError(f"a pair needs the text {missing[0]}", path, number)
-    return [str(record.get(key) or "").strip() for key in (*_KEYS, "linguistics_term", "UID")]
+    return {
+        _COLUMNS.get(key.lower(), ""): str(value or "").strip() for key, value in record.items()
+    }
 
 
 def is_grammatical(result: Result) -> bool:

@@ -22,11 +22,16 @@ def file(tmp_path):
 def test_pairs_are_read_in_either_form(file):
     blimp = {"sentence_good": "a b", "sentence_bad": "b a", "linguistics_term": "order", "UID": "x"}
     assert read_pairs(file(json.dumps(blimp))) == [Pair(1, "a b", "b a", "order", "x")]
-    assert read_pairs(file("good\tbad\na\tb\n\n# case\nc\t*d\ne\tf\tgaps\n")) == [
+    assert read_pairs(file("good\tbad\tphenomenon\na\tb\n\n# case\nc\t*d\ne\tf\tgaps\n")) == [
         Pair(2, "a", "b", "items"),
         Pair(5, "c", "d", "case"),
         Pair(6, "e", "f", "gaps"),
     ]
+
+
+def test_a_spreadsheet_names_its_columns_and_quotes_its_fields(file):
+    text = '"Bad"\tnote\t"Good"\n"Say ""b""."\t\ta\n'
+    assert read_pairs(file(text)) == [Pair(2, "a", 'Say "b".', "items")]
 
 
 @pytest.mark.parametrize(

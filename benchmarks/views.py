@@ -4,6 +4,7 @@ Usage: python benchmarks/views.py DATA [BAG]
 """
 
 import io
+import os
 import re
 import resource
 import shutil
@@ -12,6 +13,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from contextlib import suppress
 from pathlib import Path
 from urllib.parse import quote
 
@@ -53,9 +55,23 @@ def time_search(bag: Path) -> None:
         print(f"{sum(after[:2]) - sum(before[:2]):5.2f} s  {query:46}{count}")
 
 
+def cpu_seconds() -> float:
+    """Of this process's descendants: the server, its workers and the browser. It needs Linux."""
+    parents, ticks = {}, {}
+    for file in Path("/proc").glob("[0-9]*/stat"):
+        with suppress(OSError):
+            fields = file.read_text().rpartition(")")[2].split()
+            process = int(file.parent.name)
+            parents[process], ticks[process] = int(fields[1]), sum(map(int, fields[11:15]))
+    family = [os.getpid()]
+    for process in family:
+        family += [child for child, parent in parents.items() if parent == process]
+    return sum(ticks[process] for process in family[1:]) / os.sysconf("SC_CLK_TCK")
+
+
 def time_workbench(bag: Path, sentences: list[str]) -> None:
-    """Wall time from a key in Chromium until the next page has loaded, on a copy of the bag."""
-    times: dict[str, list[float]] = {}
+    """Wall and CPU time from a key in Chromium until the next page has loaded. The bag is copied."""
+    times: dict[str, list[tuple[float, float]]] = {}
     with tempfile.TemporaryDirectory() as folder, sync_playwright() as driver:
         queue = Path(folder, "sentences.txt")
         queue.write_text("\n".join([*sentences, "The end."]), "utf-8")
@@ -66,10 +82,13 @@ def time_workbench(bag: Path, sentences: list[str]) -> None:
 
         def timed(name: str, action: str) -> None:
             """The action is a key, or the address of a page."""
-            start = time.perf_counter()
-            with page.expect_navigation():
-                page.keyboard.press(action) if len(action) == 1 else page.goto(address + action)
-            times.setdefault(name, []).append(time.perf_counter() - start)
+            cpu, start = cpu_seconds(), time.perf_counter()
+            if action == "settled":
+                page.request.get(address + action, timeout=0)
+            else:
+                with page.expect_navigation():
+                    page.keyboard.press(action) if len(action) == 1 else page.goto(address + action)
+            times.setdefault(name, []).append((time.perf_counter() - start, cpu_seconds() - cpu))
 
         try:
             address = server.stdout.readline().split()[-1]
@@ -87,13 +106,14 @@ def time_workbench(bag: Path, sentences: list[str]) -> None:
                 timed("variants", "v")
                 timed("save and parse the next", "g")
                 # People take longer over a sentence than the bag takes to follow.
-                start = time.perf_counter()
-                page.request.get(f"{address}settled", timeout=0)
-                times.setdefault("(the bag follows)", []).append(time.perf_counter() - start)
+                timed("(the bag follows)", "settled")
         finally:
             server.terminate()
-    for name, seconds in times.items():
-        print(f"{name:25}median {statistics.median(seconds):5.2f} s, most {max(seconds):5.2f} s")
+    for name, pairs in times.items():
+        wall, cpu = (
+            f"{statistics.median(s):5.2f} s, most {max(s):5.2f}" for s in zip(*pairs, strict=True)
+        )
+        print(f"{name:25}median wall {wall}; CPU {cpu}")
 
 
 def main(data: Path, bag: Path | None = None) -> None:

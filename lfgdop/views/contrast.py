@@ -157,7 +157,10 @@ def _point(topic: tuple[int, str], has: list[tuple[str, str]], lacks: list[tuple
         # What the two have in common is said once.
         (what, whose), (was, of) = has[0], lacks[0]
         lacks = [(was * (was != what), of * (of != whose))]
-    now, before = (" and ".join(" ".join(half).strip() for half in side) for side in (has, lacks))
+    now, before = (
+        conjunction.join(" ".join(halves).strip() for halves in side)
+        for conjunction, side in ((" and ", has), (" or ", lacks))
+    )
     return f"{topic[1]}: " + ", ".join(filter(None, [now, before and f"not {before}"]))
 
 

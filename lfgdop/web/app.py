@@ -28,6 +28,7 @@ def create_app(workbench: Workbench, host_names: Collection[str] = ()) -> Flask:
     app = Flask(__name__)
     app.config["MAX_CONTENT_LENGTH"] = MAX_UPLOAD_BYTES
     app.config["MAX_FORM_MEMORY_SIZE"] = MAX_UPLOAD_BYTES
+    app.config["SEND_FILE_MAX_AGE_DEFAULT"] = 600
     app.extensions["workbench"] = workbench
     guard(app, host_names)
     figures = Blueprint("figures", __name__, html.ASSETS, "/figures", html.TEMPLATES)

@@ -12,7 +12,7 @@ from flask.typing import ResponseReturnValue
 from lfgdop.analysis import Result
 from lfgdop.errors import InputError, UsageError
 from lfgdop.formats import lfgbank, lfgbank_grammar
-from lfgdop.lfg import Node, Representation, SemanticForm, canonical
+from lfgdop.lfg import Morphology, Node, Representation, SemanticForm, canonical, forms
 from lfgdop.views.marks import Mark
 from lfgdop.views.matrix import ordered
 from lfgdop.web.choices import sentence_key
@@ -168,8 +168,7 @@ def edit() -> ResponseReturnValue:
     if request.method == "GET" or draft.problems or not draft.shown:
         status = 200 if request.method == "GET" else 400
         return render_template("edit.html", query=query, words=words, draft=draft), status
-    surface = start.surface if start.words == draft.shown.words else None
-    bench().save(query, replace(draft.shown, id="", surface=surface))
+    bench().save(query, _with_text_of(start, draft.shown))
     return _onward(query)
 
 
@@ -183,6 +182,21 @@ def as_text(shown: Representation) -> str:
         lambda found: f"%{int(found[1]) - 1}" if found[1] else found[0],
         stream.getvalue().partition("\n")[2],
     )
+
+
+def _with_text_of(start: Representation, edited: Representation) -> Representation:
+    """The notation has no offsets, lemmas or tags. A word keeps its own unless it was changed."""
+    if start.words != edited.words:
+        return replace(edited, id="")
+
+    def entries(shown: Representation) -> list[object]:
+        lemmas = [(form.word, form.lemma) for unit in shown.fstructure for form in forms(unit)]
+        leaves = enumerate(shown.cstructure.leaves() if shown.cstructure else ())
+        return [(leaf.cat, {lemma for at, lemma in lemmas if at == n}) for n, leaf in leaves]
+
+    words = zip(start.morphology, entries(start), entries(edited), strict=False)
+    morphology = tuple(old if before == after else Morphology() for old, before, after in words)
+    return replace(edited, id="", surface=start.surface, morphology=morphology)
 
 
 def _skeleton(words: Sequence[str]) -> Representation:

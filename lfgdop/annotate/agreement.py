@@ -26,7 +26,7 @@ def agree(skeleton: Skeleton) -> None:
             _select_form(skeleton, word)
         elif entry.function == "PCASE" and entry.upos == "ADP":
             _demand(skeleton, word, own[word], _ACCUSATIVE)
-        elif entry.verbal and not _is_existential(skeleton, own[word]):
+        elif entry.verbal and _pivot(skeleton, own[word]) is None:
             for function in ("OBJ", "OBJ-TH"):
                 if (argument := skeleton.at(own[word], function)) is not None:
                     _demand(skeleton, word, argument, _ACCUSATIVE)
@@ -51,21 +51,19 @@ def _demand(skeleton: Skeleton, word: int, unit: int, atoms: Atoms) -> None:
 def _demand_of_subject(skeleton: Skeleton, word: int, atoms: Atoms) -> None:
     clause = skeleton.conjuncts(skeleton.own[word])[0]
     subject = skeleton.at(clause, "SUBJ")
-    if skeleton.anchors.get(clause) == word and _is_existential(skeleton, clause):
-        subject = skeleton.at(clause, "OBJ")
+    if skeleton.anchors.get(clause) == word and (pivot := _pivot(skeleton, clause)) is not None:
+        subject = pivot
         atoms = tuple([atom for atom in atoms if atom[0] != "CASE"])
     if subject is not None:
         _demand(skeleton, word, subject, atoms)
 
 
-def _is_existential(skeleton: Skeleton, clause: int) -> bool:
+def _pivot(skeleton: Skeleton, clause: int) -> int | None:
     """In *there are cats*, the verb agrees with what follows it."""
     subject = skeleton.at(clause, "SUBJ")
-    return (
-        subject is not None
-        and skeleton.units[subject].get("PRON-FORM") == "there"
-        and "OBJ" in skeleton.units[clause]
-    )
+    if subject is None or skeleton.units[subject].get("PRON-FORM") != "there":
+        return None
+    return skeleton.at(clause, "OBJ" if "OBJ" in skeleton.units[clause] else "PREDLINK")
 
 
 def _is_counted(skeleton: Skeleton, determiner: int) -> bool:

@@ -291,7 +291,10 @@ class Skeleton(Draft):
             if expletive or (subject is None and self._inherits_expletive(head)):
                 if relation == "csubj":
                     return "COMP-EX"
-                return function if self._sisters(head, "obj") else "OBJ"
+                if self._sisters(head, "obj"):
+                    return function
+                existential = self.lemma(head) == "be" and self.own[head] == clause
+                return "PREDLINK" if existential and not self._sisters(head, "xcomp") else "OBJ"
         elif relation == "xcomp":
             if self.clauses.isdisjoint(self.conjuncts(self.outer[word])):
                 return "PREDLINK"

@@ -9,7 +9,7 @@
 from collections.abc import Collection
 from string import digits
 
-from lfgdop.annotate.tables import listed, remembered, table
+from lfgdop.annotate.tables import listed, table
 from lfgdop.lfg import SemanticForm
 
 
@@ -48,14 +48,7 @@ def has_frame(lemma: str, form: SemanticForm) -> bool | None:
         kinds = ("interrogative",)
     elif "OBJ-TH" in functions:
         kinds = ("ditransitive",)
-    elif "OBL" in functions:
-        return lemma in _with_obliques() or None
     return any(lemma in listed(kind) for kind in kinds) or None
-
-
-@remembered
-def _with_obliques() -> frozenset[str]:
-    return frozenset(lemma for lemmas in table("words")["obliques"].values() for lemma in lemmas)
 
 
 def semantic_form(

@@ -53,7 +53,13 @@ class Reading:
         form = self.units[unit].get(PRED)
         return form.lemma if type(form) is SemanticForm else ""
 
+    def is_existential(self, unit: int) -> bool:
+        subject = self.units[unit].get("SUBJ")
+        return type(subject) is int and self.units[subject].get("PRON-FORM") == "there"
+
     def is_copula(self, unit: int) -> bool:
+        if self.is_existential(unit):
+            return False
         return self.units[unit].get("VTYPE", "copular" * (self.lemma(unit) == "be")) == "copular"
 
     def is_expletive(self, unit: int) -> bool:

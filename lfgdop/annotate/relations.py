@@ -26,6 +26,8 @@ def relation_of(reading: Reading, governor: int, function: str, unit: int) -> st
         if predicate is not None and "VTYPE" in reading.attributes(predicate):
             return f"{relation}:outer"
         return f"{relation}:pass" if holder.get("PASSIVE") == "+" else relation
+    if function == "PREDLINK" and reading.is_existential(governor) and "OBJ" not in holder:
+        return "nsubj"
     if function == "POSS" and "DET-TYPE" in attributes:
         return "det:poss"
     if function == "COMP" and "ATYPE" in holder and reading.lemma(governor) in listed("tough"):

@@ -42,10 +42,27 @@ def revised(tokens: Sequence[Token], shape: Shape | None) -> list[Token]:
         elif relation == "xcomp" and head.upos == "ADJ" and _lemma(head) in listed("tough"):
             found[word] = token._replace(relation="ccomp:tough")
         elif relation in _SHARED and head.relation == "conj" and word >= token.head:
-            # In "bought and read it", enhanced dependencies show that the object is shared.
+            # In "bought and read it", the object is shared.
             shared = (head.head - 1, relation) in token.enhanced_arcs()
+            shared = shared or (relation == "obj" and _are_paired(tokens, token.head - 1))
             found[word] = token._replace(head=head.head) if shared else token
     return found
+
+
+def _are_paired(tokens: Sequence[Token], verb: int) -> bool:
+    """Whether only a conjunction parts an English verb from a transitive one of the same form."""
+    first = tokens[tokens[verb].head - 1]
+    return (
+        tokens[verb].head == verb - 1
+        and tokens[verb - 1].relation == "cc"
+        and first.xpos == tokens[verb].xpos
+        and first.xpos.startswith("VB")
+        and "Pass" not in first.feats
+        and not any(
+            _lemma(first) in listed(kind)
+            for kind in ("intransitive", "subject_raising", "controlling")
+        )
+    )
 
 
 def _can_be_selected(tokens: Sequence[Token], preposition: int) -> bool:

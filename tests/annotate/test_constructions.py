@@ -18,7 +18,7 @@ def test_agreement_and_case_are_credited_to_both_words(convert):
     assert (f["SUBJ AGR"], f.contributors("SUBJ", "AGR")) == ("non3sg", ["bite"])
     assert (f["OBJ AGR"], f.contributors("OBJ", "CASE")) == ("3sg", ["bite", "him"])
     f = convert("there/EX/2/expl is=be/VBZ/0/root tea/NN/2/nsubj")
-    assert f.contributors("OBJ", "NUM") == ["is", "tea"]
+    assert f.contributors("PREDLINK", "NUM") == ["is", "tea"]
     assert f.contributors("SUBJ", "PRON-FORM") == ["there", "is"]
 
 
@@ -91,7 +91,7 @@ def test_an_expletive_is_raised(convert):
 
 
 def test_existential_and_extraposition(convert):
-    assert convert("there/EX/2/expl is=be/VBZ/0/root tea/NN/2/nsubj").form() == "be<OBJ>SUBJ"
+    assert convert("there/EX/2/expl is=be/VBZ/0/root tea/NN/2/nsubj").form() == "be<PREDLINK>SUBJ"
     f = convert("it/PRP/3/expl is=be/VBZ/3/cop odd/JJ/0/root Kim/NNP/5/nsubj left/VBD/3/csubj")
     assert f.form() == "be<PREDLINK,COMP-EX>SUBJ"
 
@@ -184,7 +184,7 @@ def test_the_subject_controls_an_adjunct(convert):
 
 def test_there_is_raised_from_an_existential(convert):
     f = convert("there/EX/2/expl tends=tend/VBZ/0/root to/TO/4/mark be/VB/2/xcomp tea/NN/4/nsubj")
-    assert (f.form(), f.form("XCOMP")) == ("tend<XCOMP>SUBJ", "be<OBJ>SUBJ")
+    assert (f.form(), f.form("XCOMP")) == ("tend<XCOMP>SUBJ", "be<PREDLINK>SUBJ")
 
 
 def test_the_object_of_a_passive_is_the_theme(convert):

@@ -21,8 +21,8 @@ import numpy as np
 
 from lfgdop.dop.chart.forest import Beam
 from lfgdop.dop.chart.subtrees import PARTS
-from lfgdop.dop.chart.vocabulary import PASSIVE, Habits, Vocabulary, sort_key
-from lfgdop.dop.chart.word_lists import WordLists
+from lfgdop.dop.chart.vocabulary import ACTIVE, PASSIVE, Habits, Vocabulary, sort_key
+from lfgdop.dop.chart.word_lists import FACTORS, WordLists
 from lfgdop.dop.kernel import Array, kernel
 from lfgdop.text import normalize
 
@@ -32,6 +32,8 @@ NEW_FRAME, NEW_INFLECTION, NEW_VOICE = 2.0, 0.3, 0.5
 """The weights of a category's habits beside those of a lemma or a word."""
 PASSIVE_SHARE = 0.5
 """How much a frame counts towards its passive."""
+LISTED_VERB, LISTED_ADJECTIVE = 1.2, 3.0
+"""Log factors, beside the scorer's, for a frame that the word lists give a lemma."""
 LONGEST_SUFFIX = 4
 
 _RUNS = ("own", "own_end", "lower", "lower_end", "rhymes", "rhymes_end")
@@ -119,6 +121,7 @@ class Lexicon:
         beam: Beam,
     ) -> Array:
         """The entries of some words, each given as its edge, its place and its category.
+        They are in order of edge.
 
         ``scores[word, kind, part]`` are the scorer's, and ``power`` is the lexicon's weight.
         """
@@ -144,6 +147,11 @@ class Lexicon:
         ) < 0:
             out = np.empty(8 * len(out), ENTRY)
         found = out[:size]
+        # The scorer has not read the lists. What they say of an adjective is nearly always so.
+        site, frame = table["edge"].searchsorted(found["edge"]), found["parts"][:, 0]
+        is_verb = habits.voice_shares[table["category"][site], ACTIVE] > 0.2
+        credit = np.where(is_verb, LISTED_VERB * (found["lexeme"] < 0), LISTED_ADJECTIVE)
+        found["scorer"] += credit * (listed[site, frame] == FACTORS[True])
         found = found[np.lexsort((-power * found["score"] - found["scorer"], found["edge"]))]
         ranks = np.arange(size) - found["edge"].searchsorted(found["edge"])
         return found[(ranks < beam.size) | (found["lexeme"] >= 0)]

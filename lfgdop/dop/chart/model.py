@@ -10,10 +10,10 @@ from typing import NamedTuple
 import numpy as np
 
 from lfgdop.dop.chart.compiled import Compiled
-from lfgdop.dop.chart.descriptions import Description
+from lfgdop.dop.chart.descriptions import UNCERTAIN, Description
 from lfgdop.dop.chart.estimator import factor_table, rule_keys
 from lfgdop.dop.chart.lexicon import Lexicon
-from lfgdop.dop.chart.subtrees import NONE, PARTS, Array, Kind, Subtrees, decoded
+from lfgdop.dop.chart.subtrees import NONE, PARTS, Array, Kind, Subtrees, arc_label, decoded
 from lfgdop.dop.chart.vocabulary import ACTIVE
 from lfgdop.dop.chart.word_lists import WordLists
 from lfgdop.dop.cuts import AGREEMENT_COST, RESTRICTION_OF, Bond
@@ -99,7 +99,8 @@ class Model:
         texts = compiled.descriptions
         self.category_labels = self.columns("category", self.categories)
         self.part_labels = [self.columns(kind, [texts[n] for n in self.parts]) for kind in PARTS]
-        self.annotation_labels = self.columns("annotation", [*texts, ""])[symbols["annotation"]]
+        labels = [arc_label(text) if UNCERTAIN in text else text for text in [*texts, ""]]
+        self.annotation_labels = self.columns("annotation", labels)[symbols["annotation"]]
         names = self.grammar.categories
         pairs = self.columns("phrases", [f"{mother} {cat}" for mother in names for cat in names])
         self.phrase_labels = pairs.reshape(len(names), len(names))

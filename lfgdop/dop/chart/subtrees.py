@@ -13,6 +13,7 @@ The object in *saw the sailor* takes these, from the top down:
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
@@ -24,7 +25,7 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 
 from lfgdop.dop.chart.annotation import annotate
-from lfgdop.dop.chart.descriptions import BARE, HEAD, MEMBER, UNATTACHED, Description
+from lfgdop.dop.chart.descriptions import BARE, HEAD, MEMBER, UNATTACHED, UNCERTAIN, Description
 from lfgdop.dop.chart.gaps import Gapped, open_gaps
 from lfgdop.dop.chart.layout import Layout
 from lfgdop.dop.cuts import Bond, daughter_bond, head_daughter, outward
@@ -392,6 +393,12 @@ def word_key(word: str, lemma: str, position: int) -> str:
     return normalize(word)
 
 
+@lru_cache(maxsize=1 << 12)
+def arc_label(annotation: str) -> str:
+    """An annotation as a scorer learns it. Completeness, not the arc, decides a filler's gap."""
+    return re.sub(rf'"{re.escape(UNCERTAIN)}[^"]*"', f'"{UNCERTAIN}"', annotation)
+
+
 def tag_label(upos: str, feats: str) -> str:
     return "" if upos == "_" else f"{upos} {feats}"
 
@@ -429,5 +436,5 @@ def _add_arc(
     example: Example, dependent: int, head: int, mother: str, cat: str, annotation: str
 ) -> None:
     example.heads[dependent] = head
-    example.arc_labels["annotation"][dependent] = annotation
+    example.arc_labels["annotation"][dependent] = arc_label(annotation)
     example.arc_labels["phrases"][dependent] = f"{mother} {cat}"

@@ -80,10 +80,21 @@ def _is_counted(skeleton: Skeleton, determiner: int) -> bool:
 
 
 def _select_form(skeleton: Skeleton, word: int) -> None:
+    """The nearest auxiliary selects the verb's form. One further off needs only a participle."""
     unit = skeleton.own[word]
-    form = skeleton.units[skeleton.conjuncts(unit)[0]].get("VMORPH")
-    if isinstance(form, str):
-        skeleton.contribute(word, unit, [CLASH if form == "finite" else ("VMORPH", form)])
+    clause = skeleton.conjuncts(unit)[0]
+    verb = skeleton.units[clause]
+    nearest = not any(
+        skeleton.entries[other].role is AUXILIARY and skeleton.own[other] in (unit, clause)
+        for other in range(word + 1, skeleton.leaders[clause])
+    )
+    if verb.get("VMORPH") == "finite":
+        skeleton.contribute(word, unit, [CLASH])
+    else:
+        selected = ("VMORPH", "PARTICIPLE") if nearest else ("VMORPH",)
+        skeleton.contribute(
+            word, unit, [(each, str(verb[each])) for each in selected if each in verb]
+        )
     if skeleton.entries[word].function == "INF-FORM":
         skeleton.contribute(word, unit, [("VFORM", "inf")])
 

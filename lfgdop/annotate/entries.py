@@ -110,7 +110,12 @@ def entry_of(label: str, upos: str, tag: str, feats: str, form: str, lemma: str)
         atoms["NTYPE"] = "verbal"
     if verbal and role is not AUXILIARY and tag in words["forms"]:
         atoms.pop("VFORM", None)
-        atoms["VMORPH"] = "passpart" if "PASSIVE" in atoms else words["forms"][tag]
+        atoms |= words["forms"][tag]
+        if "PASSIVE" in atoms:
+            atoms |= {"VMORPH": "participle", "PARTICIPLE": "passive"}
+    elif role is AUXILIARY and tag and finite:
+        # A clause has one finite auxiliary, so "can is" does not unify.
+        atoms["FINITE"] = "modal" if tag == "MD" else "auxiliary"
     return Entry(
         role,
         relation,

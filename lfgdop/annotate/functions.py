@@ -303,7 +303,7 @@ class Skeleton(Draft):
         elif relation == "obj" and function == "OBJ":
             if any(map(self._is_bare, self._sisters(head, "iobj"))):
                 return "OBJ-TH"
-            if self.units[clause].get("VMORPH") == "passpart":
+            if self.units[clause].get("PARTICIPLE") == "passive":
                 return "OBJ-TH"
         elif relation == "iobj" and self._is_bare(word):
             objects = [w for w in self._sisters(head, "obj") if self.entries[w].function == "OBJ"]

@@ -57,7 +57,7 @@ def _object(reading: Reading, governor: int, function: str, unit: int) -> str:
     if type(second) is int and "OBJ" in holder and not is_oblique(reading.units[second]):
         return "iobj" if function == "OBJ" else "obj"
     if function == "OBJ-TH":
-        return "obj" if holder.get("VMORPH") == "passpart" else "iobj"
+        return "obj" if holder.get("PARTICIPLE") == "passive" else "iobj"
     if _has_expletive(reading, governor, "SUBJ") and "COMP-EX" not in holder:
         return "nsubj"
     personal = attributes.get("PRON-TYPE") == "pers" and attributes.get("GEND") != "neut"

@@ -48,6 +48,8 @@ def test_auxiliaries_are_features(convert):
         "Kim/NNP/5/nsubj will/MD/5/aux have/VB/5/aux been=be/VBN/5/aux singing=sing/VBG/0/root"
     )
     assert f.units[f["TNS-ASP"]] == {"TENSE": "fut", "PERF": "+", "PROG": "+"}
+    assert f.contributors("", "VMORPH") == ["will", "have", "been", "singing"]
+    assert f.contributors("", "PARTICIPLE") == ["been", "singing"]
 
 
 def test_passive(convert):

@@ -21,7 +21,8 @@ from lfgdop.formats.jsonl import from_record
 from lfgdop.lfg import Representation
 
 FORMAT_VERSION = 1
-"""Of the ``meta`` and ``sentences`` tables, from which all else can be made again."""
+"""Of the ``meta`` and ``sentences`` tables, from which all else can be made again, and of a
+fine-tuned encoder's rows in ``compiled``."""
 CACHE_VERSION = 7
 """Of all else. Raise it whenever what is compiled or counted changes."""
 APPLICATION_ID = b"LFGD"

@@ -34,6 +34,8 @@ PASSIVE_SHARE = 0.5
 """How much a frame counts towards its passive."""
 LISTED_VERB, LISTED_ADJECTIVE = 1.2, 3.0
 """Log factors, beside the scorer's, for a frame that the word lists give a lemma."""
+USUAL = 0.1
+"""The share of a voice's words that must have a value for it to count there."""
 LONGEST_SUFFIX = 4
 
 _RUNS = ("own", "own_end", "lower", "lower_end", "rhymes", "rhymes_end")
@@ -291,16 +293,27 @@ def _weigh_inflections(
         if rhyme.category == site.category and habits.voices[rhyme.parts[0]] == voice:
             weights[rhyme.parts[1]] += 0.5
             total += 0.5
-    for part in range(len(weights)):
-        fits = len(own) == 0
-        for entry in own[: len(own) if weights[part] else 0]:
-            other = entry.parts[1]
-            if not (fits or habits.agreement[other] & ~habits.agreement[part]):
-                fits = True
-                for feature in range(habits.atoms.shape[1]):
-                    a, b = habits.atoms[part, feature], habits.atoms[other, feature]
-                    fits &= a == b or a == 0 or b == 0
-        weights[part] *= fits * NEW_INFLECTION / total
+    atoms, agreement = habits.atoms, habits.agreement
+    first, last = habits.starts[site.category, voice, 1]
+    options, usual = habits.options[first:last], 0
+    fits, agrees = np.zeros((2, len(options)), np.bool_)
+    for n, part in enumerate(options):
+        usual |= agreement[part] * (habits.shares[first + n] > USUAL)
+    for entry in own:
+        other, has_voice = entry.parts[1], habits.voices[entry.parts[0]] == voice
+        for n, part in enumerate(options):
+            agrees[n] = not agreement[other] & (-1 if has_voice else usual) & ~agreement[part]
+        for feature, value in enumerate(atoms[other]):
+            # A value that words seldom have in this voice, as an active's is not a passive's, is free.
+            share = 0.0
+            for n, part in enumerate(options[: len(options) if value else 0]):
+                share += habits.shares[first + n] * (atoms[part, feature] == value)
+            for n, part in enumerate(options[: len(options) * (share > USUAL or has_voice)]):
+                agrees[n] &= atoms[part, feature] == value or atoms[part, feature] == 0
+        for n in range(len(options)):
+            fits[n] |= agrees[n]
+    for n, part in enumerate(options):
+        weights[part] *= (fits[n] or not len(own)) * NEW_INFLECTION / total
     for entry in own:
         if habits.voices[entry.parts[0]] == voice:
             weights[entry.parts[1]] += lexemes[entry.lexeme].count

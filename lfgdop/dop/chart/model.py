@@ -43,6 +43,8 @@ HALF_TRUSTED = 4000
 """The size of corpus, in words, at which the scorer counts for half."""
 TAG_POWER = 0.3
 """The weight of an entry's evidence for a treebank tag, beside the scorer's."""
+WELL_ATTESTED = 5
+"""The uses of a lemma that show an argument to be obligatory, if all have it."""
 SMALL = 20_000
 """Under this many words, a scorer is weak and sums are cheap, so the search is wider."""
 
@@ -154,10 +156,9 @@ class Model:
         vocabulary = self.compiled.vocabulary
         habits, form = vocabulary.habits, self.description(self.parts[frame]).form()
         lexemes = habits.by_lemma[habits.lemma_starts[lemma] : habits.lemma_starts[lemma + 1]]
-        frames = {
-            n for n in habits.lexemes["parts"][lexemes, 0].tolist() if habits.voices[n] == ACTIVE
-        }
-        if not (form and frames and habits.voices[frame] == ACTIVE):
+        own = habits.lexemes[lexemes][habits.voices[habits.lexemes["parts"][lexemes, 0]] == ACTIVE]
+        frames = set(own["parts"][:, 0].tolist())
+        if not (form and own["count"].sum() >= WELL_ATTESTED and habits.voices[frame] == ACTIVE):
             return []
         known = [
             set(each.governed) for n in frames if (each := self.description(self.parts[n]).form())

@@ -55,7 +55,7 @@ class Beams(NamedTuple):
         more = 2.0 * np.log2(width)
         return cls(
             Beam(10.0 + 2 * more, (30 + 4 * words // 3) * width),
-            Beam(3.5 + more, 8 * width),
+            Beam(2.7 + 20 / words + more, (6 + 60 // words) * width),
             Beam(14.0 + more, (300 + 12 * words) * width),
             Beam(6.0 + more, 24 * width),
             Beam(7.0 + more, 24 * width),

@@ -16,12 +16,14 @@ from zlib import crc32
 
 import numpy as np
 
+from lfgdop.dop.chart import traits
 from lfgdop.dop.chart.descriptions import (
     GAP,
     HEAD,
     MOTHER,
     SELF,
     UNCERTAIN,
+    WORD,
     Address,
     Description,
     Path,
@@ -30,6 +32,7 @@ from lfgdop.dop.chart.descriptions import (
 from lfgdop.dop.chart.subtrees import NONE, Array, Subtrees
 from lfgdop.lfg import MEMBERS, SemanticForm
 
+Feature = tuple[Path, str]
 BITS = 63
 OWN, IS_SET, IS_LONE, BRINGS = 1, 2, 4, 8
 """The unit itself has a form; it is a set of units with forms; it has only one conjunct so far;
@@ -42,11 +45,11 @@ ABOVE = "^"
 """Starts a path from the unit above a word's, such as a determiner's noun."""
 
 _PATHS = ("formed", "present", "needed", "thematic", "either", "touched", "gap", "filler")
-SIGNATURE = np.dtype([(name, np.int64) for name in (*_PATHS, "controls", "atoms")])
+SIGNATURE = np.dtype([(name, np.int64) for name in (*_PATHS, "controls", "atoms", "traits")])
 """The paths that have a form; that something supplies; that a form governs; that must have a form;
 that may have one or not; that something speaks of. The function that a filler above must supply,
 and that which a filler here supplies. Then a bit for each pair of controller and controlled, and
-for each agreeing atom."""
+for each agreeing atom. Last, the unit's `traits`."""
 
 ANNOTATION = np.dtype(
     [
@@ -56,8 +59,11 @@ ANNOTATION = np.dtype(
         ("below", SIGNATURE),
         # The mother's paths to the daughter, and the daughter's paths that she shares.
         *((name, np.int64) for name in ("gives", "shared")),
-        # Log factors for passing a gap up, and for a sister with no form and with one.
-        *((name, np.float64) for name in ("gap_step", "formless", "formed")),
+        # The daughter's traits that the mother inherits.
+        ("inherited", np.int64),
+        # Log factors for passing a gap up, and for a daughter with each profile of traits.
+        ("gap_step", np.float64),
+        ("selection", np.float64, traits.PROFILES),
         # For each of the daughter's paths and atoms, the mother's.
         *((name, np.int64, BITS) for name in ("lifted", "lifted_atoms")),
     ]
@@ -99,9 +105,6 @@ def compile_signatures(
     annotation = np.array([symbol.annotation for symbol in subtrees.symbols])
     by_symbol = np.bincount(table.symbol, subtrees.counts)
     as_annotation = np.bincount(annotation + 1, by_symbol, size + 1)[1:]
-    as_sister = np.bincount(
-        annotation[table.symbol[table.sister]] + 1, subtrees.counts * (table.sister >= 0), size + 1
-    )[1:]
     parts = subtrees.parts[[leaf.entry for leaf in subtrees.leaves]]
     by_leaf = np.bincount(table.leaf + 1, subtrees.counts)[1:]
     as_part = np.bincount(parts.ravel(), by_leaf.repeat(parts.shape[1]), size)
@@ -115,9 +118,8 @@ def compile_signatures(
 
     lines = np.array([bits.annotation(said) for said, _ in annotations], ANNOTATION)
     if smoothed:
-        formless = np.bincount(subtrees.formless, minlength=size) + 0.05
-        share = (formless / (as_sister + 0.1))[numbers[0]]
-        lines["formless"], lines["formed"] = np.log(share), np.log1p(-share)
+        profiles = np.bincount(subtrees.profiles, minlength=size * traits.PROFILES)
+        lines["selection"] = traits.selection(profiles.reshape(size, -1)[numbers[0]])
     for line, (said, _) in zip(lines, annotations, strict=True):
         line["gap_step"] = _gap_step(said.ways(), subtrees.gap_steps, governable)
     places = np.full((size, 2), NONE)
@@ -196,7 +198,7 @@ class _Bits:
         self.governable, self.smoothed = governable, smoothed
         paths: Counter[Path] = Counter(dict.fromkeys([(f,) for f in sorted(governable)], 1 << 50))
         controls: Counter[tuple[Path, Path]] = Counter()
-        values: dict[tuple[Path, str], Counter[str]] = defaultdict(Counter)
+        values: dict[Feature, Counter[str]] = defaultdict(Counter)
         for said, uses in [*annotations, *entries]:
             for variable, ways in said.paths.items():
                 holds_form = variable in said.forms or variable == said.own
@@ -205,28 +207,47 @@ class _Bits:
                         paths[path] += int(uses)
             controls.update(dict.fromkeys(said.controls(governable), int(uses)))
             for where, attribute, value in said.atoms():
-                if where is not None:
+                if where is not None and attribute != "PRON-TYPE":
                     values[where, attribute][value] += int(uses)
         self.paths = {(): OWN} | _numbered([path for path, _ in paths.most_common()], 4)
         tracked = [pair for pair, _ in controls.most_common() if self.paths.keys() >= set(pair)]
         self.controls = _numbered(tracked, 0)
 
-        # A feature can clash where words of two units speak of it, or two words of one unit.
-        remote = [key for key in values if self._leaves_unit(key[0])]
-        wanted = {*remote, *((path[1:], attribute) for path, attribute in remote)}
-        wanted |= {key for key in values if key[1] in agreeing}
         self.atoms: dict[tuple[Path, str, str], int] = {}
         self.features = []
-        for path, attribute in sorted(wanted, key=lambda k: (-values[k].total(), k)):
-            local = path[1:] if self._leaves_unit(path) else path
-            known = sorted({*values[path, attribute], *values[local, attribute]})
-            if 1 < len(known) <= min(BITS - len(self.atoms), BITS // 4):
+        for (path, attribute), known in self._agreeing(values, agreeing):
+            if len(known) <= BITS - len(self.atoms):
                 new = _numbered([(path, attribute, value) for value in known], len(self.atoms))
                 self.atoms |= new
                 self.features.append(sum(new.values()))
 
-    def _leaves_unit(self, path: Path) -> bool:
-        return bool(path) and (path[0] == ABOVE or path[0] in self.governable)
+    def _agreeing(
+        self, values: Mapping[Feature, Counter[str]], agreeing: Mapping[str, int]
+    ) -> list[tuple[Feature, list[str]]]:
+        """The features that can clash, with their values, those that meet most often first.
+
+        Two words of one unit may both give a feature, or a word may give one to another unit.
+        """
+        meetings = Counter({key: agreeing.get(key[1], 0) for key in values if key == self._own(key)})
+        known: dict[Feature, set[str]] = defaultdict(set)
+        for key, counts in values.items():
+            own = self._own(key)
+            known[own].update(counts)
+            if key != own:
+                meetings[key] = min(counts.total(), values.get(own, counts).total())
+                meetings[own] += meetings[key]
+        return [
+            (key, sorted(known[self._own(key)]))
+            for key, count in sorted(meetings.items(), key=lambda each: (-each[1], each[0]))
+            if count and 1 < len(known[self._own(key)]) <= BITS // 4
+            if WORD not in known[self._own(key)]
+        ]
+
+    def _own(self, feature: Feature) -> Feature:
+        """The feature as the words of the unit that has it see it."""
+        path, attribute = feature
+        leaves_unit = bool(path) and (path[0] == ABOVE or path[0] in self.governable)
+        return path[leaves_unit:], attribute
 
     def of(self, paths: Sequence[Path]) -> int:
         return sum({self.paths.get(path, 0) for path in paths if path})
@@ -280,7 +301,7 @@ class _Bits:
         bits["controls"] = sum(
             self.controls.get(each, 0) for each in said.controls(self.governable)
         )
-        atoms = list(said.atoms())
+        atoms, bits["traits"] = list(said.atoms()), traits.of_entry(said.description)
         bits["atoms"] = sum(bit for atom, bit in self.atoms.items() if atom in atoms)
         others = [each for each in said.description.equations if type(each[2]) is not str]
         shared = [
@@ -331,6 +352,7 @@ class _Bits:
             for pair in said.controls(self.governable)
             if all(any(path in paths for paths in outer.values()) for path in pair)
         )
+        inherited, above["traits"] = traits.of_annotation(said.description)
         below = dict.fromkeys(above, 0) | {"filler": self._signature(said, inner)["filler"]}
         return (
             said.description == HEAD,
@@ -341,7 +363,9 @@ class _Bits:
             tuple(below.values()),
             self.of(direct),
             self.of(list(shared)),
-            *(0.0, 0.0, 0.0),
+            inherited,
+            0.0,
+            np.zeros(traits.PROFILES),
             lifted,
             atoms + [0] * (BITS - len(atoms)),
         )

@@ -24,6 +24,7 @@ from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
+from lfgdop.dop.chart import traits
 from lfgdop.dop.chart.annotation import annotate
 from lfgdop.dop.chart.descriptions import BARE, HEAD, MEMBER, UNATTACHED, UNCERTAIN, Description
 from lfgdop.dop.chart.gaps import Gapped, open_gaps
@@ -110,8 +111,8 @@ class Subtrees:
     """The subtree at each step of each corpus tree."""
     starts: Array = field(default_factory=lambda: np.zeros(0, np.int64))
     """[sentences]: where each one's occurrences start."""
-    formless: Array = field(default_factory=lambda: np.zeros(0, np.int32))
-    """The annotation of each sister that brings no semantic form."""
+    profiles: Array = field(default_factory=lambda: np.zeros(0, np.int32))
+    """For each daughter with a unit of her own: her annotation × `PROFILES` + her `traits`."""
     gap_steps: dict[str, int] = field(default_factory=dict)
     """How often each function is on the path to a gap. Under "" is the number of gaps."""
     agreeing: dict[str, int] = field(default_factory=dict)
@@ -173,7 +174,7 @@ class Subtrees:
             table,
             occurrences,
             self.starts[:sentence],
-            self.formless[: len(self.formless) - len(later.formless)],
+            self.profiles[: len(self.profiles) - len(later.profiles)],
             *(dict(Counter(getattr(self, name)) - getattr(later, name)) for name in _COUNTERS),
         )
 
@@ -213,10 +214,10 @@ class Tally:
         self.parts: dict[int, list[int]] = {}
         self.occurrences: list[int] = []
         self.starts: list[int] = []
-        self.formless: list[int] = []
+        self.profiles: list[int] = []
         self.gap_steps, self.agreeing, self.tags = Counter[str](), Counter[str](), Counter[str]()
         self._roles: dict[int, str] = {}
-        self._entries: dict[Description, int] = {}
+        self._entries: dict[Description, tuple[int, int]] = {}
         self._texts = dict(enumerate(old.descriptions))
 
     def result(self) -> Subtrees:
@@ -235,7 +236,7 @@ class Tally:
             np.concatenate([old.table, table]),
             np.append(old.occurrences, np.array(self.occurrences, np.int32)),
             np.append(old.starts, np.array(self.starts, np.int64) + len(old.occurrences)),
-            np.append(old.formless, np.array(self.formless, np.int32)),
+            np.append(old.profiles, np.array(self.profiles, np.int32)),
             *(
                 dict(sorted((getattr(self, name) + Counter(getattr(old, name))).items()))
                 for name in _COUNTERS
@@ -257,12 +258,13 @@ class Tally:
         symbols, subtrees, seen = self.symbols, self.subtrees, self.occurrences.append
         words, bonds = representation.words, self._bonds(layout)
         example = _blank_example(representation)
+        profiles = [0] * (len(tree) + 1)
         daughters: list[list[_Daughter]] = [[] for _ in range(len(tree) + 1)]
         for place in range(len(tree) - 1, -1, -1):
             cat, mother, word, _, annotation, entry, lemma = tree[place]
             node = symbols[_NODE, cat, NONE, "", 0, ""]
             if entry:
-                number = self._entry(entry[0])
+                number, profiles[place] = self._entry(entry[0])
                 leaf = self.leaves[word_key(words[word], lemma, word), lemma, number]
                 subtree = subtrees[node, NONE, _FIXED, NONE, _FIXED, leaf]
                 example.word_labels["category"][word] = cat
@@ -277,6 +279,12 @@ class Tally:
             number = HEAD_NUMBER if annotation is HEAD else self._number(annotation)
             if number not in self._roles:
                 self._roles[number] = annotation.role()
+            if annotation is HEAD:
+                profiles[mother] |= profiles[place]
+            else:
+                inherited, gained = traits.of_annotation(annotation)
+                profiles[mother] |= profiles[place] & inherited | gained
+                self.profiles.append(number * traits.PROFILES + profiles[place])
             if mother < 0:
                 symbol = symbols[_TOP, "", UNATTACHED_NUMBER, "", 0, ""]
                 _add_arc(example, word, word, "", cat, self._texts[UNATTACHED_NUMBER])
@@ -293,11 +301,13 @@ class Tally:
         self._texts[number] = text
         return number
 
-    def _entry(self, entry: Description) -> int:
-        if (number := self._entries.get(entry)) is None:
-            number = self._entries[entry] = self._number(entry.only(entry.equations))
+    def _entry(self, entry: Description) -> tuple[int, int]:
+        """Its number and its traits."""
+        if (known := self._entries.get(entry)) is None:
+            number = self._number(entry.only(entry.equations))
             self.parts[number] = [self._number(part) for part in entry.parts()]
-        return number
+            known = self._entries[entry] = number, traits.of_entry(entry)
+        return known
 
     def _add_rule(
         self, layout: Layout, place: int, daughters: list[_Daughter], example: Example
@@ -322,8 +332,6 @@ class Tally:
             _add_arc(
                 example, sister.word, head.word, cat, sister.cat, self._texts[sister.annotation]
             )
-            if not _brings_form(layout, sister.place):
-                self.formless.append(sister.annotation)
         return subtree, head.word
 
     def _bonds(self, layout: Layout) -> list[Bond]:
@@ -414,11 +422,6 @@ def _head(layout: Layout, place: int, daughters: Sequence[int]) -> int:
         units = [mother if unit in members else unit for unit in units]
     starts = [layout.starts[daughter] for daughter in daughters]
     return head_daughter(mother, units, [*starts, layout.ends[place]], anchor)
-
-
-def _brings_form(layout: Layout, place: int) -> bool:
-    anchor = layout.anchor(layout.units[place])
-    return anchor is not None and layout.starts[place] <= anchor < layout.ends[place]
 
 
 def _blank_example(representation: Representation) -> Example:

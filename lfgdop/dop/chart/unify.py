@@ -192,6 +192,7 @@ def _merge(masks: Masks, unit: np.record, other: np.record, offer: np.record) ->
     unit.gap |= other.gap
     unit.filler |= other.filler
     unit.controls |= other.controls
+    unit.traits |= other.traits
     atoms = other.atoms
     if atoms & ~unit.atoms and unit.atoms:
         for feature in masks.features:
@@ -213,7 +214,8 @@ def _close(
     if line.is_head:
         unit.formed |= BRINGS * has_form
         return SOUND
-    offer.backoff += line.formed if has_form else line.formless
+    offer.backoff += line.selection[unit.traits] * (offer.rule >= 0)
+    unit.traits = unit.traits & line.inherited | line.above.traits
     verdict = max(_control(masks, unit, line.is_conjunct), _fill(unit, line.below.filler))
     if gap:
         verdict = max(verdict, FAILS if unit.gap or unit.present & gap else SOUND)
@@ -312,7 +314,7 @@ def _gaps(unit: np.record, outlook: _Outlook) -> int:
 def _key(unit: np.record) -> int:
     key = mixed(mixed(unit.formed, unit.present), mixed(unit.needed, unit.thematic))
     key = mixed(key, mixed(mixed(unit.touched, unit.gap), mixed(unit.filler, unit.controls)))
-    return mixed(key, mixed(unit.either, unit.atoms))
+    return mixed(mixed(key, unit.traits), mixed(unit.either, unit.atoms))
 
 
 @kernel

@@ -119,48 +119,60 @@ def inside(forest: Array, scores: Array, viterbi: bool) -> Array:
     return sums
 
 
-def pruned(forest: Array, scores: Array, beam: Beam) -> Array:
-    """The edges that are in the best trees. None are left if there is no tree."""
+def pruned(forest: Array, scores: Array, keys: Array, beam: Beam, slack: float) -> Array:
+    """The best tree with each of the best keys, and its variants that lose at most ``slack``.
+
+    A key names something that matters, such as an arc, or is 0. A threshold on edges alone would
+    spend the beam on variants of one reading. No edges are left if there is no tree.
+    """
     best = inside(forest, scores, True)
-    marginals = _max_marginals(forest, scores, best)
-    return _reachable(forest, marginals, beam.floor(marginals))
+    marginals, uses = _max_marginals(forest, scores, best)
+    order = np.argsort(-marginals)
+    order = order[(keys[order] != 0) | (order == order[0])]
+    seeds = order[np.sort(np.unique(keys[order], return_index=True)[1])[: beam.size]]
+    seeds = seeds[marginals[seeds] >= max(best[-2] - beam.margin, -1e300)]
+    return _around(forest, scores, best, uses, seeds, min(slack, 1e300))
 
 
 @kernel
-def _max_marginals(forest: Array, scores: Array, best: Array) -> Array:
-    """[edges]: the score of the best tree through each edge."""
-    outside, marginals = np.full(len(best), -np.inf), np.empty(len(forest))
-    outside[-2] = 0.0
+def _max_marginals(forest: Array, scores: Array, best: Array) -> tuple[Array, Array]:
+    """[edges]: the score of the best tree through each. [items]: the edge above each in its own."""
+    outside, uses = np.full(len(best), -np.inf), np.full(len(best), -1)
+    outside[-2], marginals = 0.0, np.empty(len(forest))
     for number in range(len(forest) - 1, -1, -1):
         edge = forest[number]
         above = outside[edge.item] + scores[number]
         marginals[number] = above + best[edge.head] + best[edge.sister]
-        outside[edge.head] = max(outside[edge.head], above + best[edge.sister])
-        outside[edge.sister] = max(outside[edge.sister], above + best[edge.head])
-    return marginals
+        for part, other in ((edge.head, edge.sister), (edge.sister, edge.head)):
+            if above + best[other] > outside[part]:
+                outside[part], uses[part] = above + best[other], number
+    return marginals, uses
 
 
 @kernel
-def _reachable(forest: Array, marginals: Array, floor: float) -> Array:
-    # An item that is used keeps its best edge, whatever rounding did to that edge's score.
-    items = forest[-1].item + 1
-    top, used = np.full(items, -np.inf), np.zeros(items + 1, np.bool_)
-    for number, edge in enumerate(forest):
-        top[edge.item] = max(top[edge.item], marginals[number])
-    used[items - 1] = top[-1] > -np.inf
-    kept = np.zeros(len(forest), np.bool_)
+def _around(
+    forest: Array, scores: Array, best: Array, uses: Array, seeds: Array, slack: float
+) -> Array:
+    # How much more each item's trees may lose, or under 0 for an item that is not used.
+    kept, left = np.zeros(len(forest), np.bool_), np.full(len(best), -1.0)
+    for number in seeds:
+        while number >= 0 and not kept[number]:
+            item = forest[number].item
+            kept[number], left[item] = True, slack
+            number = uses[item]
     for number in range(len(forest) - 1, -1, -1):
         edge = forest[number]
-        if used[edge.item] and marginals[number] >= min(floor, top[edge.item]):
-            kept[number] = used[edge.head] = used[edge.sister] = True
-    out, numbers = forest[kept], np.cumsum(used) - 1
+        loss = best[edge.item] - (scores[number] + best[edge.head] + best[edge.sister])
+        rest = slack if kept[number] else left[edge.item] - loss
+        if rest > -1e-9:
+            kept[number] = True
+            for part in (edge.head, edge.sister):
+                left[part] = max(left[part], rest, 0.0)
+    out, numbers = forest[kept], np.cumsum(left >= 0) - 1
     numbers[-1] = -1
     for edge in out:
-        edge.item, edge.head, edge.sister = (
-            numbers[edge.item],
-            numbers[edge.head],
-            numbers[edge.sister],
-        )
+        edge.item, edge.head = numbers[edge.item], numbers[edge.head]
+        edge.sister = numbers[edge.sister]
     return out
 
 

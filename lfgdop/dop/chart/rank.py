@@ -166,7 +166,7 @@ class Candidate:
         if forest is None or not len(forest):
             return None
         scores = model.scores(forest)
-        forest = pruned(forest, scores, EVERYTHING)
+        forest = pruned(forest, scores, forest["identity"], EVERYTHING, np.inf)
         scores, keys = (
             model.scores(forest),
             np.random.default_rng(0).integers(1 << 62, size=len(forest)),

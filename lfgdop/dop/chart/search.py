@@ -41,6 +41,8 @@ class Beams(NamedTuple):
     entries: Beam = EVERYTHING
     signatures: Beam = EVERYTHING
     forest: Beam = EVERYTHING
+    slack: float = np.inf
+    """The backbone and the forest count labelled arcs, and keep variants that lose this much."""
     structures: Beam = EVERYTHING
     representations: Beam = EVERYTHING
     """Those of each that are weighed by all their derivations."""
@@ -52,16 +54,17 @@ class Beams(NamedTuple):
     @classmethod
     def of(cls, words: int, width: int) -> Beams:
         """Those for a sentence of some length. ``width`` is 1 at the narrowest."""
-        more = 2.0 * np.log2(width)
+        more, root = np.log2(width), np.sqrt(width)
         return cls(
-            Beam(10.0 + 2 * more, (30 + 4 * words // 3) * width),
-            Beam(2.7 + 20 / words + more, (6 + 60 // words) * width),
-            Beam(14.0 + more, (300 + 12 * words) * width),
-            Beam(6.0 + more, 24 * width),
-            Beam(7.0 + more, 24 * width),
-            Beam(15.0 + more, (400 + 15 * words) * width),
-            Beam(3.0 + 3 * more, 6 * width**2),
-            Beam(1.0 + 3 * more, 3 * width**3),
+            arcs=Beam(9.0 + 60 / words + 2 * more, int((30 + 1.3 * words) * root)),
+            cell=Beam(2.7 + 12 / words + more, int((6 + 30 / words) * root)),
+            backbone=Beam(18.0 + 2 * more, (30 + 2 * words) * width),
+            entries=Beam(6.0 + 2 * more, 24 * width),
+            signatures=Beam(7.0 + 2 * more, 24 * width),
+            forest=Beam(18.0 + 2 * more, (30 + 4 * words) * width),
+            slack=1.5 + 8 / words + more / 2,
+            structures=Beam(3.0 + 6 * more, 6 * width**2),
+            representations=Beam(1.0 + 6 * more, 3 * width**3),
         )
 
 
@@ -84,7 +87,7 @@ class Search:
         """Ever wider searches, and then the last resort. Each is tried only if it is asked for."""
         n = len(self.words)
         least = min(3, max(1, 45 // n)) if self.model.is_small or self.steering else 1
-        widths = [least, 3 * least, *[12 * least] * (self.model.settings.backoff != "all")]
+        widths = [least, 3 * least, *[16 * least] * (self.model.settings.backoff != "all")]
         if exact:
             yield from filter(None, [self.run(Beams(), 0.0)])
         with suppress(LimitError):
@@ -103,7 +106,7 @@ class Search:
         """Valid pieces under FRAGMENTS, and if the unifier will have none of those, bare words."""
         beams = Beams.of(len(self.words), 1)
         chart = self._chart(beams._replace(cell=beams.cell._replace(size=4)))
-        beams = beams._replace(backbone=Beam(np.inf, 20_000), signatures=Beam(np.inf, 100))
+        beams = beams._replace(backbone=Beam(np.inf, 2000), slack=4.0, signatures=Beam(np.inf, 100))
         for edges in (chart, chart[chart["head"] == NONE]) if len(chart) else ():
             with suppress(LimitError):
                 if found := self._unified(
@@ -180,7 +183,7 @@ class Search:
     ) -> Found | None:
         model, power = self.model, self.model.weights.fragments
         scores = self.steering.edges(model, chart, power * chart["step"] + chart["scorer"])
-        if not len(forest := pruned(chart, scores, beams.backbone)):
+        if not len(forest := pruned(chart, scores, self._arcs_of(chart), beams.backbone, beams.slack)):
             return None
         edges = np.flatnonzero(forest["head"] == NONE)
         categories = model.preterminals[forest["symbol"][edges]]
@@ -201,8 +204,14 @@ class Search:
                 if not len(split):
                     return None
                 scores = power * (split["step"] + split["backoff"]) + split["scorer"]
-                return Found(pruned(split, scores, beams.forest), entries, beams)
+                return Found(pruned(split, scores, split["structure"], beams.forest, beams.slack), entries, beams)
         raise self._too_large(beams)
+
+    def _arcs_of(self, chart: Array) -> Array:
+        """[edges]: a number for each pair of words with each annotation, and 0 for a unary edge."""
+        n, built = len(self.words), np.zeros(chart["item"][-1] + 2, np.int64)
+        built[chart["item"]] = (self.model.lines[chart["symbol"]] + 1) * n + chart["word"]
+        return (built[chart["sister"]] * n + chart["word"]) * (chart["sister"] != NONE)
 
     def _in_pieces(self, chart: Array, edges: Array) -> Array:
         """The chart, with any row of the nodes that ``edges`` build under a FRAGMENTS root."""

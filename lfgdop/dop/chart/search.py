@@ -183,7 +183,9 @@ class Search:
     ) -> Found | None:
         model, power = self.model, self.model.weights.fragments
         scores = self.steering.edges(model, chart, power * chart["step"] + chart["scorer"])
-        if not len(forest := pruned(chart, scores, self._arcs_of(chart), beams.backbone, beams.slack)):
+        if not len(
+            forest := pruned(chart, scores, self._arcs_of(chart), beams.backbone, beams.slack)
+        ):
             return None
         edges = np.flatnonzero(forest["head"] == NONE)
         categories = model.preterminals[forest["symbol"][edges]]
@@ -204,7 +206,11 @@ class Search:
                 if not len(split):
                     return None
                 scores = power * (split["step"] + split["backoff"]) + split["scorer"]
-                return Found(pruned(split, scores, split["structure"], beams.forest, beams.slack), entries, beams)
+                return Found(
+                    pruned(split, scores, split["structure"], beams.forest, beams.slack),
+                    entries,
+                    beams,
+                )
         raise self._too_large(beams)
 
     def _arcs_of(self, chart: Array) -> Array:

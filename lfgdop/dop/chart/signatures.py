@@ -228,7 +228,9 @@ class _Bits:
 
         Two words of one unit may both give a feature, or a word may give one to another unit.
         """
-        meetings = Counter({key: agreeing.get(key[1], 0) for key in values if key == self._own(key)})
+        meetings = Counter(
+            {key: agreeing.get(key[1], 0) for key in values if key == self._own(key)}
+        )
         known: dict[Feature, set[str]] = defaultdict(set)
         for key, counts in values.items():
             own = self._own(key)

@@ -30,7 +30,9 @@ def of_entry(entry: Description) -> int:
 def of_annotation(annotation: Description) -> tuple[int, int]:
     """Those of a daughter's traits that her mother inherits, and those that she gains."""
     functions = annotation.role().split("&")
-    inherited = PROFILES - 1 if annotation == HEAD else (HAS_FORM | IS_FINITE) * (MEMBERS in functions)
+    inherited = (
+        PROFILES - 1 if annotation == HEAD else (HAS_FORM | IS_FINITE) * (MEMBERS in functions)
+    )
     return inherited, HAS_SUBJECT * (SUBJECT in functions)
 
 
@@ -42,7 +44,8 @@ def selection(counts: np.ndarray) -> np.ndarray:
     profiles, factors = np.arange(PROFILES), np.zeros(counts.shape)
     for trait, given in (HAS_FORM, 0), (HAS_NUMBER, HAS_FORM), (IS_FINITE, HAS_SUBJECT):
         alike, other = (
-            (profiles[:, None] ^ profiles) & (trait | given) == differing for differing in (0, trait)
+            (profiles[:, None] ^ profiles) & (trait | given) == differing
+            for differing in (0, trait)
         )
         seen, rival = counts @ alike + 0.5, counts @ other + 0.5
         factors += np.log(seen / np.maximum(seen, rival))

@@ -304,7 +304,7 @@ def _weigh_inflections(
         for n, part in enumerate(options):
             agrees[n] = not agreement[other] & (-1 if has_voice else usual) & ~agreement[part]
         for feature, value in enumerate(atoms[other]):
-            # A value that words seldom have in this voice, as an active's is not a passive's, is free.
+            # A value that is seldom seen in this voice, such as another voice's form, is free.
             share = 0.0
             for n, part in enumerate(options[: len(options) if value else 0]):
                 share += habits.shares[first + n] * (atoms[part, feature] == value)

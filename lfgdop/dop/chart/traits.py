@@ -39,7 +39,7 @@ def of_annotation(annotation: Description) -> tuple[int, int]:
 def selection(counts: np.ndarray) -> np.ndarray:
     """[annotations, PROFILES]: log factors, from how often each has a daughter with each profile.
 
-    A verb's finiteness is judged by whether it has a subject, and a number by whether it has a form.
+    Finiteness is judged among units with a subject or without, and number likewise by form.
     """
     profiles, factors = np.arange(PROFILES), np.zeros(counts.shape)
     for trait, given in (HAS_FORM, 0), (HAS_NUMBER, HAS_FORM), (IS_FINITE, HAS_SUBJECT):

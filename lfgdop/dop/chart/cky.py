@@ -24,8 +24,12 @@ CELL = np.dtype(
         *((name, np.int64) for name in ("edges", "items", "offers")),
         # The weight of the grammar's scores, the best merit so far, and how far below it to keep.
         *((name, np.float64) for name in ("power", "top", "margin")),
+        # The part of an arc's score that merits leave out.
+        ("leniency", np.float64),
     ]
 )
+LENIENCY = 0.6
+"""Rival arcs are real ambiguities, and rival categories seldom, so arcs count less in merits."""
 SLACK = 0.4
 """The part of the beam's margin that a cell has if its arcs only just survived."""
 
@@ -72,7 +76,7 @@ def fill_chart(
 ) -> Array | None:
     """The chart's edges, if ``room`` is enough. ``height`` bounds the unary steps in a cell."""
     edges, cell = np.empty(room, EDGE), np.zeros(1, CELL)
-    cell["power"] = power
+    cell["power"], cell["leniency"] = power, LENIENCY
     done = _fill(symbols, rules, evidence, outlook, beam, height, edges, cell)
     return edges[: cell["edges"][0]] if done else None
 
@@ -106,7 +110,7 @@ def _fill(
             np.inf if is_root else min(evidence.reach[word, start], evidence.reach[word, end - 1])
         )
         cell.start, cell.end, cell.word, cell.offers, cell.top = start, end, word, 0, -np.inf
-        cell.margin = min(beam.margin, SLACK * beam.margin + slack)
+        cell.margin = min(beam.margin, SLACK * beam.margin + (1 - cell.leniency) * slack)
         if not runs[start, end, 1]:
             runs[start, end, 0] = cell.items
         while word_edge < len(evidence.words) and evidence.words[word_edge].word == word:
@@ -209,7 +213,8 @@ def _offer_sisters(
                     continue
                 symbol = symbols[items[head].symbol]
                 scorer = labelled + phrases[arc, pairs[symbol.category, category]]
-                below, escape = items[head].best + daughter.best + scorer, 0.0
+                below = items[head].best + daughter.best + scorer - cell.leniency * labelled
+                escape = 0.0
                 # No step is more common than its head.
                 if below + power * symbol.prior < cell.top - cell.margin:
                     continue
@@ -266,7 +271,7 @@ def _offer_mothers(
             if mother.kind == INTERMEDIATE:
                 merit += categories[cell.word, mother.category]
             elif mother.kind == ANNOTATED and mother.unary == mother.binary:
-                merit += annotations[cell.word, labels[rule.mother]]
+                merit += (1 - cell.leniency) * annotations[cell.word, labels[rule.mother]]
             if mother.kind != TOP and _is_wanted(cell, score, merit, scores, merits):
                 _write(offers[cell.offers - 1], rule, head, -1, 0.0)
 
@@ -292,7 +297,7 @@ def _offer_tops(
                 scorer = evidence.annotations[arc, evidence.labels[rule.mother]]
                 scorer += evidence.phrases[arc, pair]
                 score = items[head].best + cell.power * rule.score + scorer
-                if _is_wanted(cell, score, score, scores, merits):
+                if _is_wanted(cell, score, 0.0, scores, merits):
                     _write(offers[cell.offers - 1], rule, head, -1, scorer)
 
 

@@ -39,6 +39,8 @@ class Weights(NamedTuple):
 FITTED = Weights()
 TEMPERATURE = 1.4
 """Log weights are divided by it, so that a probability of 0.8 is right four times in five."""
+LOST_PER_WORD = 0.012
+"""The chance that pruning, or something that the bag has never seen, loses the right analysis."""
 HALF_TRUSTED = 4000
 """The size of corpus, in words, at which the scorer counts for half."""
 TAG_POWER = 0.3
@@ -83,6 +85,7 @@ class Model:
         self.scorer_power = self.scorer_counts / (1 + trust * (TEMPERATURE - 1))
         self.power = self.weights.fragments * self.scorer_power or 1.0
         """The weights of the fragments and of the scorer in probabilities."""
+        self.loss = trust * LOST_PER_WORD
         self.lenient = settings.backoff == "all" or bool(settings.discard)
         """Whether atoms may clash. Under Discard, the exact composer decides what that costs."""
         self.clash_cost = np.log(AGREEMENT_COST) if self.lenient else -np.inf

@@ -254,7 +254,9 @@ class _Forest:
         plain = trees.sums(self.plain)[listed.numbers]
         plain_gain = logaddexp.reduce(plain + gains) - logaddexp.reduce(plain)
         log_probability = float(inside(forest, self.plain, False)[-2] + plain_gain)
-        total = max(total, best.preds_weight or best.weight)
+        total = max(total, best.preds_weight or best.weight) + self.model.loss * len(
+            self.search.words
+        )
         return Readings(readings(), float(total), False, log_probability)
 
     def _best(self, key: str, beam: Beam) -> Trees:

@@ -52,19 +52,22 @@ class Beams(NamedTuple):
         return self != Beams()
 
     @classmethod
-    def of(cls, words: int, width: int) -> Beams:
-        """Those for a sentence of some length. ``width`` is 1 at the narrowest."""
+    def of(cls, words: int, width: int, is_small: bool = False) -> Beams:
+        """Those for a sentence of some length. ``width`` is 1 at the narrowest.
+
+        The sums of a corpus that ``is_small`` are cheap, so it weighs more candidates.
+        """
         more, root = np.log2(width), np.sqrt(width)
         return cls(
             arcs=Beam(9.0 + 60 / words + 2 * more, int((30 + 1.3 * words) * root)),
-            cell=Beam(2.7 + 12 / words + more, int((6 + 30 / words) * root)),
+            cell=Beam(2.9 + 14 / words + more, int((7 + 40 / words) * root)),
             backbone=Beam(18.0 + 2 * more, (30 + 2 * words) * width),
             entries=Beam(6.0 + 2 * more, 24 * width),
             signatures=Beam(7.0 + 2 * more, 24 * width),
             forest=Beam(18.0 + 2 * more, (30 + 4 * words) * width),
             slack=1.5 + 8 / words + more / 2,
-            structures=Beam(3.0 + 6 * more, 6 * width**2),
-            representations=Beam(1.0 + 6 * more, 3 * width**3),
+            structures=Beam(12.0, 50) if is_small else Beam(3.0, 6),
+            representations=Beam(10.0, 80) if is_small else Beam(1.0, 3),
         )
 
 
@@ -94,7 +97,7 @@ class Search:
             # A large corpus shows the signatures most of what they need to know.
             doubts = [DOUBT if self.model.is_small else -np.inf, DOUBT, DOUBT]
             runs = (
-                self.run(Beams.of(n, w), d)
+                self.run(Beams.of(n, w, self.model.is_small), d)
                 for w, d in zip(widths, doubts, strict=False)
                 if not exact
             )

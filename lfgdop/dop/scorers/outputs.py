@@ -34,7 +34,8 @@ from lfgdop.dop.scorers.layers import (
 Labels = dict[str, list[str]]
 """By kind. In an output layer, the kinds' columns stand side by side in this order."""
 PARTS = 6
-MOST_LABELS = 1000
+MOST_LABELS, LEAST_SHARE = 1000, 1 / 30_000
+"""A label that is rarer than this in its kind is not learned well enough to be worth its time."""
 WORD_WEIGHT = 0.5
 """Of the loss for a word's own labels, against that for its head and for its arc's labels."""
 _TEMPERATURES = np.geomspace(0.8, 3.2, 15)
@@ -187,12 +188,12 @@ def common_labels(sentences: Iterable[Mapping[str, list[str]]]) -> Labels:
     for sentence in sentences:
         for kind, labels in sentence.items():
             counts.setdefault(kind, Counter()).update(labels)
-    for seen in counts.values():
+    common = {}
+    for kind, seen in counts.items():
+        least = LEAST_SHARE * seen.total()
         del seen[""], seen[RARE]
-    return {
-        kind: [*(label for label, _ in seen.most_common(MOST_LABELS)), RARE]
-        for kind, seen in counts.items()
-    }
+        common[kind] = [*(label for label, n in seen.most_common(MOST_LABELS) if n >= least), RARE]
+    return common
 
 
 def columns(labels: Labels) -> dict[str, slice]:

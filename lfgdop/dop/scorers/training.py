@@ -29,7 +29,7 @@ class Plan(NamedTuple):
     dropout: float = 0.03
     input_dropout: float = 0.08
     rarity: float = 4
-    """A feature that is seen so many times is dropped half of the time (Iyyer et al. 2015)."""
+    """A feature that is seen so many times is dropped half of the time."""
 
 
 def plan_for(words: int) -> Plan:
@@ -38,7 +38,14 @@ def plan_for(words: int) -> Plan:
     if words < 5000:
         return Plan(32, 20, 200, learning_rate=0.005, dropout=0.2, input_dropout=0.25, rarity=2)
     if words < 100_000:
-        return Plan(epochs=min(24, 700_000 // words), dropout=0.12, input_dropout=0.2, rarity=8)
+        return Plan(
+            epochs=min(24, 700_000 // words),
+            learning_rate=0.0025,
+            weight_decay=1,
+            dropout=0.2,
+            input_dropout=0.2,
+            rarity=8,
+        )
     return Plan()
 
 

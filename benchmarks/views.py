@@ -70,7 +70,7 @@ def cpu_seconds() -> float:
 
 
 def time_workbench(bag: Path, sentences: list[str]) -> None:
-    """Wall and CPU time from a key in Chromium until the next page has loaded. The bag is copied."""
+    """Wall and CPU time from a key in Chromium to the next page, on a copy of the bag."""
     times: dict[str, list[tuple[float, float]]] = {}
     with tempfile.TemporaryDirectory() as folder, sync_playwright() as driver:
         queue = Path(folder, "sentences.txt")

@@ -144,14 +144,16 @@ class _InJsonLines:
 
 
 class _InBag:
-    """SQLite passes over the sentences that lack an attribute, and cuts out unneeded trees."""
+    """SQLite passes over the sentences that lack an attribute, and cuts out what is not needed."""
 
     def __init__(self, bag: Bag) -> None:
         self._path, self.size = Path(bag.path), bag.stats()["sentences"]
 
     def records(self, query: Words | Description) -> Iterator[tuple[Record, Record | str]]:
         needed = [f'"{name}"' for name in set(query.needed) if json.dumps(name)[1:-1] == name]
-        parts = "NULL" if query.needs_tree else "json_extract(record, '$.words', '$.fstructure')"
+        fields = ["words", "fstructure", *["cstructure"] * query.needs_tree]
+        paths = ", ".join(f"'$.{name}'" for name in fields)
+        parts = "NULL" if isinstance(query, Words) else f"json_extract(record, {paths})"
         select = f"SELECT id, {parts}, record FROM sentences"
         tests = ["instr(record, ?)"] * len(needed)
         if query.phrases:
@@ -165,11 +167,8 @@ class _InBag:
                 where = " AND ".join(tests) or "TRUE"
                 rows = database.execute(f"{select} WHERE {where} ORDER BY number", needed)
                 for id, extract, whole in rows:
-                    if extract:
-                        words, units = json.loads(extract)
-                        yield {"id": id, "words": words, "fstructure": units}, whole
-                    else:
-                        yield json.loads(whole), whole
+                    cut = extract and dict(zip(fields, json.loads(extract), strict=True), id=id)
+                    yield cut or json.loads(whole), whole
         except sqlite3.DatabaseError as error:
             raise InputError(f"a damaged bag: {error}", self._path) from None
 

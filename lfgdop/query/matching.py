@@ -65,10 +65,11 @@ class Words:
 
     variables: tuple[str, ...] = ()
     needed: Sequence[str] = ()
+    needs_tree = True
 
     def __init__(self, text: str) -> None:
         typed = _folded(text).split()
-        self.needs_tree, self.phrases = bool(typed), [self] * bool(typed)
+        self.phrases = [self] * bool(typed)
         self.letters = "".join(typed)
         self._spaces = set(accumulate(map(len, typed)))
 

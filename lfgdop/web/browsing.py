@@ -19,7 +19,7 @@ from lfgdop.web.pages import bench, cancelled, look, natural, page, pick
 
 routes = Blueprint("browsing", __name__)
 
-FRAGMENTS_A_PAGE = 24
+FRAGMENTS_A_PAGE = 12
 SENTENCES_A_PAGE = 50
 
 

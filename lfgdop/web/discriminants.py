@@ -230,7 +230,10 @@ def properties(shown: Representation) -> Iterator[Property]:
 
 
 def _head_words(shown: Representation) -> dict[int, int]:
-    """For each unit that has words, the one that gives its form, or else the first with letters."""
+    """For each unit that has words, the one that gives its form, or else the last with letters.
+
+    That is *and* in *with machines and workers*.
+    """
     units = shown.fstructure
     anchors = [[form.word for form in forms(unit) if form.word is not None] for unit in units]
     if not shown.cstructure:
@@ -239,6 +242,6 @@ def _head_words(shown: Representation) -> dict[int, int]:
     for word, leaf in enumerate(shown.cstructure.leaves()):
         own.setdefault(leaf.f, []).append(word)
     return {
-        unit: min(words, key=lambda w: (w not in anchors[unit], not shown.words[w][:1].isalnum()))
+        unit: max(words, key=lambda w: (w in anchors[unit], shown.words[w][:1].isalnum(), w))
         for unit, words in own.items()
     }

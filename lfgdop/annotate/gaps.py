@@ -31,6 +31,7 @@ def link_fillers(skeleton: Skeleton) -> None:
             if leaders[unit] < leaders[holder] and function not in (*FILLERS, "SUBJ", MEMBERS):
                 clause = _landing(skeleton, unit)
                 fronted = function in _COMPLEMENTS or (clause != holder and function == "ADJUNCT")
+                fronted = fronted and "PRON-FORM" not in skeleton.units[unit]
                 if fronted and skeleton.is_clause(clause) and not _is_filler(skeleton, unit):
                     displace(skeleton, unit, clause, "TOPIC")
 

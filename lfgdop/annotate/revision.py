@@ -30,6 +30,10 @@ def revised(tokens: Sequence[Token], shape: Shape | None) -> list[Token]:
         elif relation == "obl" and token.upos == "ADP":
             if _lemma(head) in obliques.get(_lemma(token), ()):
                 found[word] = token._replace(relation="obl:arg")
+        elif relation == "expl" and token.xpos == "PRP":
+            # The place of "it" shows which it is, where a treebank's Case may not.
+            case = "Case=Nom" if word < token.head else "Case=Acc"
+            found[word] = token._replace(feats=f"{token.feats}|{case}")
         elif relation == "nsubj" and token.xpos == "EX":
             found[word] = token._replace(relation="expl")
         elif relation == "nsubj" and token.form.lower() == "it":

@@ -92,6 +92,10 @@ def test_an_expletive_is_raised(convert):
     assert f["XCOMP SUBJ PRON-FORM"] == "it"
 
 
+def test_an_expletive_before_its_verb_is_the_subject_whatever_its_case(convert):
+    assert convert("it/ACC/2/expl snows=snow/VBZ/0/root").form() == "snow<>SUBJ"
+
+
 def test_existential_and_extraposition(convert):
     assert convert("there/EX/2/expl is=be/VBZ/0/root tea/NN/2/nsubj").form() == "be<PREDLINK>SUBJ"
     f = convert("it/PRP/3/expl is=be/VBZ/3/cop odd/JJ/0/root Kim/NNP/5/nsubj left/VBD/3/csubj")

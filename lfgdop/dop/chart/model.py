@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from lfgdop.dop.chart.compiled import Compiled
-from lfgdop.dop.chart.descriptions import UNCERTAIN, Description
+from lfgdop.dop.chart.descriptions import Description
 from lfgdop.dop.chart.estimator import factor_table, rule_keys
 from lfgdop.dop.chart.lexicon import Lexicon
 from lfgdop.dop.chart.subtrees import NONE, PARTS, Array, Kind, Subtrees, arc_label, decoded
@@ -104,7 +104,7 @@ class Model:
         texts = compiled.descriptions
         self.category_labels = self.columns("category", self.categories)
         self.part_labels = [self.columns(kind, [texts[n] for n in self.parts]) for kind in PARTS]
-        labels = [arc_label(text) if UNCERTAIN in text else text for text in [*texts, ""]]
+        labels = [arc_label(text) for text in [*texts, ""]]
         self.annotation_labels = self.columns("annotation", labels)[symbols["annotation"]]
         names = self.grammar.categories
         pairs = self.columns("phrases", [f"{mother} {cat}" for mother in names for cat in names])

@@ -13,7 +13,6 @@ The object in *saw the sailor* takes these, from the top down:
 
 from __future__ import annotations
 
-import re
 from collections import Counter
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
@@ -26,7 +25,16 @@ import numpy as np
 
 from lfgdop.dop.chart import traits
 from lfgdop.dop.chart.annotation import annotate
-from lfgdop.dop.chart.descriptions import BARE, HEAD, MEMBER, UNATTACHED, UNCERTAIN, Description
+from lfgdop.dop.chart.descriptions import (
+    BARE,
+    GAP,
+    HEAD,
+    MEMBER,
+    SELF,
+    UNATTACHED,
+    UNCERTAIN,
+    Description,
+)
 from lfgdop.dop.chart.gaps import Gapped, open_gaps
 from lfgdop.dop.chart.layout import Layout
 from lfgdop.dop.cuts import Bond, daughter_bond, head_daughter, outward
@@ -403,8 +411,23 @@ def word_key(word: str, lemma: str, position: int) -> str:
 
 @lru_cache(maxsize=1 << 12)
 def arc_label(annotation: str) -> str:
-    """An annotation as a scorer learns it. Completeness, not the arc, decides a filler's gap."""
-    return re.sub(rf'"{re.escape(UNCERTAIN)}[^"]*"', f'"{UNCERTAIN}"', annotation)
+    """An annotation as a scorer learns it: without what is too rare, and completeness decides.
+
+    A filler's label does not name its gap, a stranded preposition has that of any other, and the
+    clause of *easy to read* has that of *eager to read*.
+    """
+    if UNCERTAIN not in annotation and GAP not in annotation:
+        return annotation
+    description = decoded(annotation)
+    own, equations = description.variable(SELF), description.equations
+    if description.role() == "COMP" and any(each[:2] == (own, "TOPIC") for each in equations):
+        equations = tuple([(at, "XCOMP", to) for at, _, to in equations if to == own])
+    kept = [
+        (holder, UNCERTAIN if name.startswith(UNCERTAIN) else name, value)
+        for holder, name, value in equations
+        if name != GAP
+    ]
+    return description._replace(equations=tuple(kept)).to_json()
 
 
 def tag_label(upos: str, feats: str) -> str:

@@ -28,8 +28,8 @@ from lfgdop.analysis import (
 )
 from lfgdop.constraints import Constraints
 from lfgdop.dop.chart import parsing
+from lfgdop.dop.chart.candidates import Request
 from lfgdop.dop.chart.model import Model
-from lfgdop.dop.chart.parsing import Request
 from lfgdop.dop.explain import what_decides, why_no_analysis
 from lfgdop.dop.ignoring import without
 from lfgdop.dop.objectives import FIGURES, Relations, ordered

@@ -19,7 +19,6 @@ from lfgdop.lfg import (
     Representation,
     SemanticForm,
     Unifier,
-    canonical,
     forms,
 )
 from lfgdop.lfg.distribution import conjuncts, distribute
@@ -111,9 +110,10 @@ def assemble(
         word = words[node.start] if node.entry else None
         children = tuple(daughters[place][::-1])
         daughters[node.mother].append(Node(node.cat, numbers[units[place]], children, word))
-    credited = tuple([Credit(word, numbers[unit], name) for word, unit, name in credits])
-    built = Representation(tuple(words), daughters[-1][0], fstructure, credits=credited)
-    return canonical(built), unifier.passed
+    credited = tuple(sorted([Credit(word, numbers[unit], name) for word, unit, name in credits]))
+    return Representation(
+        tuple(words), daughters[-1][0], fstructure, credits=credited
+    ), unifier.passed
 
 
 class _Variables(dict[int, int]):

@@ -7,7 +7,7 @@ its best score with an estimate of what lies outside it, and a cell keeps those 
 
 from __future__ import annotations
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -93,7 +93,8 @@ def _fill(
     cells: Array,
 ) -> bool:
     n, room, cell, word_edge = len(evidence.arcs), len(edges), cells[0], 0
-    items, offers = np.empty(room + 1, ITEM), np.empty(room // 4, EDGE)
+    items: Any = np.empty(room + 1, ITEM)
+    offers: Any = np.empty(room // 4, EDGE)
     # Each offer's key, merit and score. The last item stands for a missing part.
     keys, merits, scores = (
         np.empty(len(offers), np.int64),

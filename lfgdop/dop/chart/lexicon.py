@@ -69,6 +69,7 @@ class Lexicon:
         # Bounded, so that memory stays flat however many words a run meets.
         remember: Callable = lru_cache(maxsize=20_000)
         self.counts, self.lemma = remember(self._counts), remember(self._lemma)
+        self._site = remember(self._find_site)
         self._by_suffix, self._runs = remember(self._suffix_shares), remember(self._find_runs)
 
     def find(self, word: str, initial: bool) -> list[int]:
@@ -114,6 +115,15 @@ class Lexicon:
                 return lemma
         return self._lemmatize(word, category)
 
+    def _find_site(self, word: str, initial: bool, category: int) -> tuple[tuple[int, ...], Array]:
+        """The last fields of a `SITE`, and the word lists' factors."""
+        habits = self.vocabulary.habits
+        # Lemmatising is slow, and matters only to the categories that take a subject.
+        has_frames = self.smoothed and habits.voice_shares[category, ACTIVE:].sum() > 0.01
+        lemma = self.lemma(word, initial, category) if has_frames else normalize(word).lower()
+        number = self._lemma_numbers.get(lemma, len(self._lemma_numbers))
+        return (number, *self._runs(word, initial)), self.lists.factors(lemma * bool(has_frames))
+
     def entries(
         self,
         words: Sequence[str],
@@ -127,21 +137,9 @@ class Lexicon:
 
         ``scores[word, kind, part]`` are the scorer's, and ``power`` is the lexicon's weight.
         """
-        new = len(self._lemma_numbers)
-        lemmas = [
-            self.lemma(words[at], not at, cat) if self.smoothed else "" for _, at, cat in sites
-        ]
-        listed = np.array([self.lists.factors(lemma) for lemma in lemmas], np.float32, ndmin=2)
-        rows = [
-            (
-                edge,
-                at,
-                category,
-                self._lemma_numbers.get(lemma, new),
-                *self._runs(words[at], not at),
-            )
-            for (edge, at, category), lemma in zip(sites, lemmas, strict=True)
-        ]
+        known = [self._site(words[at], not at, category) for _, at, category in sites]
+        listed = np.array([factors for _, factors in known], np.float32, ndmin=2)
+        rows = [(*site, *fields) for site, (fields, _) in zip(sites, known, strict=True)]
         habits, borrowing = self.vocabulary.habits, NEW_ENTRY * self.smoothed
         table, out = np.array(rows, SITE), np.empty(4096, ENTRY)
         while (

@@ -1,64 +1,57 @@
-"""From a sentence's forest to its readings and their weights.
+"""A sentence's readings: the first from a quick search, and its rivals from a wider one.
 
-The forest's scores treat each step as a fragment of its own, so they sum exactly over any set of
-trees. A fixed number of *candidates*, the best trees of the best predicate-argument structures
-and representations, are then weighed by all their derivations. Every other tree gains as much as
-the candidates with its structure do, or else as all of them do. None of this depends on how many
-analyses are asked for.
+Weights are on one scale in any search. So the first reading and its probability do not depend on
+how many more are asked for, and one reading costs less than ten.
 """
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import replace
-from itertools import islice, starmap
-from typing import NamedTuple
+from itertools import islice
 
 import numpy as np
-from numpy import logaddexp
 
-from lfgdop.constraints import Constraints, Function
-from lfgdop.dop.chart.assembly import Dangling
-from lfgdop.dop.chart.forest import EVERYTHING, Beam, Trees, best_trees, inside, shares
+from lfgdop.constraints import Function
+from lfgdop.dop.chart.candidates import Candidates, Request
 from lfgdop.dop.chart.fragments import Shape, fragment_of
 from lfgdop.dop.chart.model import Model
-from lfgdop.dop.chart.search import DOUBT, Beams, Found, Search, too_many_for_exact
-from lfgdop.dop.chart.signatures import CLASH
+from lfgdop.dop.chart.search import DOUBT, NARROW, WIDE, Beams, Found, Search
 from lfgdop.dop.chart.steering import Steering
-from lfgdop.dop.chart.subtrees import NONE, Array
-from lfgdop.dop.chart.trees import Leaves, Tree, TreeDerivations, Weighed
-from lfgdop.dop.explain import Obstacle
+from lfgdop.dop.chart.subtrees import NONE
+from lfgdop.dop.chart.trees import Leaves, Tree, TreeDerivations
 from lfgdop.dop.objectives import preds_structure
 from lfgdop.dop.readings import Reading, Readings
 from lfgdop.dop.scorers import Scores
-from lfgdop.lfg import Clash, Representation, identity, violations
-from lfgdop.limits import MAX_READINGS
+from lfgdop.errors import LimitError
+from lfgdop.lfg import Representation, identity
 
-MOST_LISTED = 2000
-"""The analyses of a pruned forest that are given when all are asked for."""
-
-
-class Request(NamedTuple):
-    """``n`` is how many readings will be taken, or None for all."""
-
-    n: int | None
-    by_structure: bool = False
-    exact: bool = False
-    constraints: Constraints = Constraints()
+LONG = 60
+"""Over this many words, even a small corpus starts with the quick search."""
 
 
 def parse(model: Model, words: tuple[str, ...], scores: Scores, request: Request) -> Readings:
+    is_quick = not (request.constraints or (model.is_small and len(words) <= LONG))
     for steering in _steerings(model, words, scores, request):
         search = Search(model, words, scores, steering)
-        for found in search.attempts(request.exact):
-            if readings := _Forest(search, found, request).readings():
-                return readings
+        if request.exact:
+            found = _first(search, filter(None, [search.run(Beams(), 0.0)]), request)
+        elif found := _first(search, search.attempts(NARROW if is_quick else WIDE), request):
+            found = _with_rivals(search, found, request, is_quick)
+        if found:
+            return found
+    if request.constraints:
+        return Readings((), 0.0, request.exact)
+    if model.settings.backoff == "all" and (found := last_resort(model, words, scores, request)):
+        return found
     # Let the likeliest trees through whatever their faults, so that the unifier can name them.
-    search, obstacles = Search(model, words, scores), []
-    if not request.constraints and (faulty := search.run(Beams.of(len(words), 1), DOUBT, DOUBT)):
-        forest = _Forest(search, faulty, Request(1))
-        forest.readings()
-        obstacles = forest.obstacles
+    obstacles = []
+    with suppress(LimitError):
+        if faulty := search.run(Beams.of(len(words), WIDE), DOUBT, DOUBT):
+            candidates = Candidates(search, faulty, Request(1))
+            candidates.readings()
+            obstacles = candidates.obstacles
     return Readings((), 0.0, request.exact, obstacles=obstacles)
 
 
@@ -66,9 +59,40 @@ def last_resort(
     model: Model, words: tuple[str, ...], scores: Scores, request: Request
 ) -> Readings | None:
     search = Search(model, words, scores, Steering(request.constraints))
-    return next(
-        filter(None, (_Forest(search, f, request).readings() for f in search.last_resort())), None
-    )
+    return _first(search, search.last_resort(), request)
+
+
+def _first(search: Search, forests: Iterable[Found], request: Request) -> Readings | None:
+    """The readings of the first forest that has any."""
+    return next(filter(None, (Candidates(search, f, request).readings() for f in forests)), None)
+
+
+def _with_rivals(search: Search, found: Readings, request: Request, widen: bool) -> Readings:
+    """The total also counts what pruning loses, and that is what the rivals may share."""
+    total = found.total + search.model.loss * len(search.words)
+
+    def readings() -> Iterator[Reading]:
+        own = iter(found.readings)
+        yield (best := next(own))
+        wider = _first(search, search.attempts(WIDE), request) if widen else None
+        # The forest's keys may tell apart two ways of saying the same.
+        key = preds_structure if request.by_structure else identity
+        seen, limit = {key(best.representation)}, _weight(best, request)
+        left = -np.expm1(limit - total)
+        for rival in wider.readings if wider else own:
+            if (name := key(rival.representation)) not in seen:
+                seen.add(name)
+                weight = _weight(rival, request)
+                limit = min(limit, weight, total + np.log(max(left, 1e-12)))
+                left -= np.exp(limit - total)
+                whole = rival.preds_weight and rival.preds_weight + limit - weight
+                yield rival._replace(weight=rival.weight + limit - weight, preds_weight=whole)
+
+    return replace(found, readings=readings(), total=total)
+
+
+def _weight(reading: Reading, request: Request) -> float:
+    return (request.by_structure and reading.preds_weight) or reading.weight
 
 
 def borrowed(
@@ -81,7 +105,7 @@ def borrowed(
     if not model.lexicon.smoothed or cat not in model.categories:
         return
     category, vocabulary = model.categories.index(cat), model.compiled.vocabulary
-    beam, symbol = Beams.of(len(words), 1).entries, int(vocabulary.symbols[category])
+    beam, symbol = Beams.of(len(words), 2).entries, int(vocabulary.symbols[category])
     sites, power = [(0, at, category)], model.weights.fragments
     entries = model.lexicon.entries(words, sites, model.part_scores(scores), power, beam)
     share = model.lexicon.counts(words[at], not at)[category] / vocabulary.nodes[category]
@@ -118,228 +142,3 @@ def _heads(tree: Tree) -> dict[int, int]:
     word = dict(zip(edges["item"].tolist(), edges["word"].tolist(), strict=True))
     joins = edges[edges["sister"] != NONE][["sister", "word"]].tolist()
     return {at: at for at in edges["start"].tolist()} | {word[item]: head for item, head in joins}
-
-
-class _Listed(NamedTuple):
-    """Trees with distinct representations, and logs for each."""
-
-    weighed: Weighed
-    numbers: Array
-    identities: Array
-    structures: Array
-    tree: Array
-    representation: Array
-    structure: Array
-    """The weight of the tree itself, of its representation and of its structure."""
-
-    def gaining(self, own: Array, by_structure: Array) -> _Listed:
-        return self._replace(
-            tree=self.tree + own,
-            representation=self.representation + own,
-            structure=self.structure + by_structure,
-        )
-
-
-class _Option(NamedTuple):
-    """A structure or a representation, and the arguments of `_reading` for its best trees."""
-
-    weight: float
-    key: int
-    trees: list[tuple]
-
-
-class _Forest:
-    def __init__(self, search: Search, found: Found, request: Request) -> None:
-        self.search, self.request, self.beams = search, request, found.beams
-        self.model = model = search.model
-        self.forest = forest = found.forest
-        self.leaves = Leaves(model, search.words, found.entries)
-        self.power = model.power
-        self.plain = forest["step"] + forest["backoff"]
-        self.scores = model.scores(forest)
-        self.sums = inside(forest, self.scores, False)
-        self.obstacles: list[Obstacle] = []
-
-    def readings(self) -> Readings | None:
-        return self._pruned() if self.beams.prune else self._exact()
-
-    def _exact(self) -> Readings | None:
-        forest = self.forest
-        count = inside(forest, np.zeros(len(forest)), False)[-2]
-        if count > np.log(MAX_READINGS):
-            raise too_many_for_exact(self.model)
-        keys = np.random.default_rng(0).integers(1 << 62, size=len(forest))
-        weighed = Weighed(
-            self.leaves, forest, best_trees(forest, self.scores, keys, EVERYTHING), True
-        )
-        gains = weighed.sums - weighed.trees.sums(forest["step"])
-        weights = weighed.trees.sums(self.scores) + self.power * gains
-        plain, paid = weighed.trees.sums(self.plain) + gains, weighed.trees.sums(forest["clashes"])
-        readings: dict[object, Reading] = {}
-        log_probability = -np.inf
-        for number in np.argsort(-weights, kind="stable")[: np.isfinite(weights).sum()].tolist():
-            if reading := self._reading(weighed, number, weights[number], weights[number], None):
-                assert isinstance(reading.derivations, TreeDerivations)
-                tree = reading.derivations.trees[0]
-                # The signatures see only the commonest features. The unifier sees them all.
-                unpaid = len(tree.clashes) - paid[number]
-                cost = unpaid * self.model.clash_cost if unpaid else 0.0
-                tree = tree._replace(weight=tree.weight + self.power * cost)
-                log_probability = logaddexp(log_probability, plain[number] + cost)
-                blank = reading._replace(weight=-np.inf, derivations=TreeDerivations([]))
-                first = readings.get(key := identity(reading.representation), blank)
-                first.derivations.trees.append(tree)  # type: ignore[attr-defined]
-                readings[key] = first._replace(weight=logaddexp(first.weight, tree.weight))
-        found = sorted(readings.values(), key=lambda each: -each.weight)
-        total = logaddexp.reduce([each.weight for each in found], initial=-np.inf)
-        return Readings(found, total, True, float(log_probability)) if found else None
-
-    def _pruned(self) -> Readings | None:
-        forest, request = self.forest, self.request
-        trees = self._best("structure", self.beams.structures)
-        trees = trees.joined(self._best("identity", self.beams.representations))
-        listed = self._listed(trees, ())
-        gains = (listed.weighed.sums - trees.sums(forest["step"]))[listed.numbers]
-        if gains.max() == -np.inf:
-            return None
-        weights = listed.representation + self.power * gains
-        structures, first, group = np.unique(listed.structures, True, True)
-        by_structure = _log_sums(weights, group) - _log_sums(listed.representation, group)
-        overall = logaddexp.reduce(weights) - logaddexp.reduce(listed.representation)
-        unlisted = max(1 - np.exp(listed.structure[first] - self.sums[-2]).sum(), 1e-300)
-        rest = self.sums[-2] + np.log(unlisted) + overall
-        total = logaddexp.reduce(listed.structure[first] + by_structure, initial=rest)
-        candidates = listed.gaining(self.power * gains, by_structure[group])
-
-        def others() -> _Listed:
-            # A few more than are wanted, since the unifier may refuse some.
-            beam = Beam(np.inf, min(2 * request.n + 2, MAX_READINGS) if request.n else MOST_LISTED)
-            more = self._best("structure" if request.by_structure else "identity", beam)
-            found = self._listed(more, trees.sums(forest["identity"]))
-            places = structures.searchsorted(found.structures).clip(max=len(structures) - 1)
-            own = np.where(structures[places] == found.structures, by_structure[places], overall)
-            return found.gaining(own, own)
-
-        # The first reading is a candidate, and settles the total, however many are asked for.
-        refused, options = -np.inf, self._ranked([candidates])
-        last = options[-1]
-        for option in options:
-            if best := self._first_valid(option):
-                break
-            refused = logaddexp(refused, option.weight)
-            if option is last:
-                options += self._ranked([others()])
-        else:
-            return None
-        if request.constraints:
-            allowed = [o.weight for o in self._ranked([candidates], True) if self._first_valid(o)]
-            total = logaddexp.reduce(allowed, initial=-np.inf)
-        else:
-            total += np.log(max(1 - np.exp(refused - total), 1e-9))
-
-        def readings() -> Iterator[Reading]:
-            yield best
-            later = [
-                each for each in self._ranked([candidates, others()]) if each.key != option.key
-            ]
-            found = filter(None, map(self._first_valid, later))
-            # Keys can tell apart two ways of saying the same.
-            key = preds_structure if request.by_structure else identity
-            seen = {key(best.representation)}
-            for reading in found:
-                if (own := key(reading.representation)) not in seen:
-                    seen.add(own)
-                    yield reading
-
-        plain = trees.sums(self.plain)[listed.numbers]
-        plain_gain = logaddexp.reduce(plain + gains) - logaddexp.reduce(plain)
-        log_probability = float(inside(forest, self.plain, False)[-2] + plain_gain)
-        total = max(total, best.preds_weight or best.weight) + self.model.loss * len(
-            self.search.words
-        )
-        return Readings(readings(), float(total), False, log_probability)
-
-    def _best(self, key: str, beam: Beam) -> Trees:
-        return best_trees(self.forest, self.scores, self.forest[key].copy(), beam)
-
-    def _listed(self, trees: Trees, known: Array | tuple) -> _Listed:
-        """With the forest's own scores, and without the representations that are ``known``."""
-        forest, total = self.forest, self.sums[-2]
-        identities, numbers = np.unique(trees.sums(forest["identity"]), return_index=True)
-        numbers = np.sort(numbers[~np.isin(identities, known)] if len(known) else numbers)
-        representation, structure = (
-            total + shares(forest, self.scores, self.sums, forest[key], trees)[numbers]
-            for key in ("identity", "structure")
-        )
-        return _Listed(
-            Weighed(self.leaves, forest, trees, False),
-            numbers,
-            trees.sums(forest["identity"])[numbers],
-            trees.sums(forest["structure"])[numbers],
-            trees.sums(self.scores)[numbers],
-            representation,
-            structure,
-        )
-
-    def _ranked(self, sources: list[_Listed], by_structure: bool = False) -> list[_Option]:
-        """The structures or the representations, heaviest first."""
-        by_structure |= self.request.by_structure
-        options: dict[int, _Option] = {}
-        for listed in sources:
-            keys = listed.structures if by_structure else listed.identities
-            weights = listed.structure if by_structure else listed.representation
-            for n in np.argsort(-listed.representation, kind="stable").tolist():
-                if listed.representation[n] > -np.inf:
-                    option = options.setdefault(keys[n], _Option(weights[n], keys[n], []))
-                    logs = listed.tree[n], listed.representation[n], listed.structure[n]
-                    option.trees.append((listed.weighed, listed.numbers[n], *logs))
-        return sorted(options.values(), key=lambda option: -option.weight)
-
-    def _first_valid(self, option: _Option) -> Reading | None:
-        return next(filter(None, starmap(self._reading, option.trees)), None)
-
-    def _reading(
-        self, among: Weighed, number: int, own: float, weight: float, whole: float | None
-    ) -> Reading | None:
-        """A tree's reading, if the unifier finds it valid and it meets the constraints."""
-        edges, words = self.forest[among.trees.tree(number)], self.search.words
-        try:
-            built, clashes = self.leaves.built(edges)
-        except Clash as clash:
-            self.obstacles.append(Obstacle(words, clash))
-            return None
-        except Dangling:
-            return None
-        if violation := next(violations(built, self.model.governable), None):
-            self.obstacles.append(Obstacle(words, violation))
-            return None
-        if not self.request.constraints.allow(built):
-            return None
-        faults = [str(clash) for clash in clashes]
-        if self.model.lexicon.smoothed:
-            faults += [f"a word breaks {unit[CLASH]}" for unit in built.fstructure if CLASH in unit]
-        tree = Tree(among, number, own, list(faults))
-        faults += self._missing_arguments(edges)
-        return Reading(
-            self._tagged(built, edges), weight, TreeDerivations([tree]), whole, tuple(faults)
-        )
-
-    def _missing_arguments(self, edges: Array) -> Iterator[str]:
-        entries = self.leaves.entries[edges["entry"][edges["head"] == NONE]]
-        for entry in entries[entries["lexeme"] == NONE]:
-            yield from self.model.missing_arguments(int(entry["lemma"]), int(entry["parts"][0]))
-
-    def _tagged(self, built: Representation, edges: Array) -> Representation:
-        model, own = self.model, np.sort(edges[edges["head"] == NONE][["start", "symbol", "entry"]])
-        categories = model.preterminals[own["symbol"]].tolist()
-        inflections = self.leaves.entries["parts"][own["entry"], 1].tolist()
-        columns = zip(
-            built.words, categories, inflections, self.search.scores.words["tag"], strict=True
-        )
-        return replace(built, morphology=tuple([model.morphology(*each) for each in columns]))
-
-
-def _log_sums(logs: Array, groups: Array) -> Array:
-    sums = np.full(groups.max() + 1, -np.inf)
-    logaddexp.at(sums, groups, logs)
-    return sums

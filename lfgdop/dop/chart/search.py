@@ -28,6 +28,7 @@ DOUBT = -7.0
 """The weighted one for a step that the signatures take for invalid, and leave to the unifier."""
 UNLABELLED = -1.0
 """The outlook of a phrase that no arc's label speaks for."""
+NARROW, WIDE, _ = WIDTHS = 1, 4, 12
 HEIGHT = 11
 """The most unary steps in a cell of a pruned chart: enough for three phrases over one another."""
 
@@ -59,15 +60,15 @@ class Beams(NamedTuple):
         """
         more, root = np.log2(width), np.sqrt(width)
         return cls(
-            arcs=Beam(9.0 + 60 / words + 2 * more, int((30 + 1.3 * words) * root)),
-            cell=Beam(2.9 + 14 / words + more, int((7 + 40 / words) * root)),
-            backbone=Beam(18.0 + 2 * more, (30 + 2 * words) * width),
-            entries=Beam(6.0 + 2 * more, 24 * width),
-            signatures=Beam(7.0 + 2 * more, 24 * width),
-            forest=Beam(18.0 + 2 * more, (30 + 4 * words) * width),
-            slack=1.5 + 8 / words + more / 2,
-            structures=Beam(12.0, 50) if is_small else Beam(3.0, 6),
-            representations=Beam(10.0, 80) if is_small else Beam(1.0, 3),
+            arcs=Beam(6.0 + (2 + 20 / words) * more, int((10 + 1.25 * words) * root)),
+            cell=Beam(3.2 + (0.1 + 7 / words) * more, int(7 + (0.5 + 20 / words) * more)),
+            backbone=Beam(9.0 + 5 * more, (8 + 3 * words // 2) * width),
+            entries=Beam(5.0 + more, 14 * width),
+            signatures=Beam(6.5 + more, 14 * width),
+            forest=Beam(5.0 + 7 * more, (10 + 3 * words) * width),
+            slack=1.8 + 4 / words * more,
+            structures=Beam(12.0, 50) if is_small else Beam(2.0 + more, 2 + 2 * width),
+            representations=Beam(10.0, 80) if is_small else Beam(0.5 + more / 2, 1 + width),
         )
 
 
@@ -86,29 +87,22 @@ class Search:
     scores: Scores
     steering: Steering = field(default_factory=Steering)
 
-    def attempts(self, exact: bool) -> Iterator[Found]:
-        """Ever wider searches, and then the last resort. Each is tried only if it is asked for."""
-        n = len(self.words)
-        least = min(3, max(1, 45 // n)) if self.model.is_small or self.steering else 1
-        widths = [least, 3 * least, *[16 * least] * (self.model.settings.backoff != "all")]
-        if exact:
-            yield from filter(None, [self.run(Beams(), 0.0)])
+    def attempts(self, least: int) -> Iterator[Found]:
+        """Ever wider searches from some width on. Each is tried only if it is asked for."""
+        model, n = self.model, len(self.words)
+        # Where restrictions hold, few of the trees that the scorer likes can be derived.
+        widths = [*WIDTHS, *[4 * WIDTHS[-1]] * (model.settings.backoff != "all")]
         with suppress(LimitError):
-            # A large corpus shows the signatures most of what they need to know.
-            doubts = [DOUBT if self.model.is_small else -np.inf, DOUBT, DOUBT]
-            runs = (
-                self.run(Beams.of(n, w, self.model.is_small), d)
-                for w, d in zip(widths, doubts, strict=False)
-                if not exact
-            )
-            yield from filter(None, runs)
-        if self.model.settings.backoff == "all":
-            yield from self.last_resort()
+            for width in [each for each in widths if each >= least]:
+                # A large corpus shows the signatures nearly all that they need to know.
+                doubt = DOUBT if model.is_small or width > WIDE else -np.inf
+                if found := self.run(Beams.of(n, width, model.is_small), doubt):
+                    yield found
 
     def last_resort(self) -> Iterator[Found]:
         """Valid pieces under FRAGMENTS, and if the unifier will have none of those, bare words."""
-        beams = Beams.of(len(self.words), 1)
-        chart = self._chart(beams._replace(cell=beams.cell._replace(size=4)))
+        beams = Beams.of(len(self.words), 2)
+        chart = self._chart(beams)
         beams = beams._replace(backbone=Beam(np.inf, 2000), slack=4.0, signatures=Beam(np.inf, 100))
         for edges in (chart, chart[chart["head"] == NONE]) if len(chart) else ():
             with suppress(LimitError):
@@ -137,7 +131,7 @@ class Search:
         annotations = steering.annotations(model, arcs, annotations)
         phrases = labels["phrases"] * np.float64(weights.phrases)
         evidence = Evidence(
-            self._word_edges(),
+            self._word_edges(beams.cell.margin),
             arcs,
             reach,
             steering.spans(n),
@@ -166,19 +160,22 @@ class Search:
                 return chart
         raise self._too_large(beams)
 
-    def _word_edges(self) -> Array:
+    def _word_edges(self, margin: float) -> Array:
         model, vocabulary = self.model, self.model.compiled.vocabulary
         counts = np.array(
             [model.lexicon.counts(word, not at) for at, word in enumerate(self.words)]
         )
-        word, category = np.nonzero(self.steering.categories(model, counts))
+        allowed = self.steering.categories(model, counts)
+        scores = model.weights.category * self.scores.words["category"][:, model.category_labels]
+        best = np.where(allowed, scores, -np.inf).max(axis=1, keepdims=True)
+        # A category that the word does not have in the corpus must be likelier.
+        word, category = np.nonzero(allowed & (scores >= best - margin * (0.5 + (counts >= 1))))
         edges = np.zeros(len(word), EDGE)
         edges["head"] = edges["sister"] = NONE
         edges["word"], edges["symbol"] = word, vocabulary.symbols[category]
         edges["rule"] = model.word_rules[category]
         edges["step"] = np.log(counts[word, category] / vocabulary.nodes[category])
-        scores = self.scores.words["category"][word, model.category_labels[category]]
-        edges["scorer"] = model.weights.category * scores
+        edges["scorer"] = scores[word, category]
         return edges
 
     def _unified(

@@ -5,7 +5,7 @@ their frames say as much about the others: *implore* does not raise, and *promis
 """
 
 from collections.abc import Sequence
-from functools import cached_property, lru_cache
+from functools import cache, cached_property, lru_cache
 
 import numpy as np
 
@@ -28,7 +28,10 @@ class WordLists:
         self._forms = [decoded(texts[n]).form() if '{"form"' in texts[n] else None for n in parts]
         self._distinct = {form: number for number, form in enumerate(dict.fromkeys(self._forms))}
         self._places = np.array([self._distinct[form] for form in self._forms])
-        self.factors = lru_cache(maxsize=2000)(self._factors)
+        self.factors, self._spread = (
+            lru_cache(10_000)(self._factors),
+            cache(self._spread_over_parts),
+        )
 
     @cached_property
     def apply(self) -> bool:
@@ -44,6 +47,9 @@ class WordLists:
     def _factors(self, lemma: str) -> Array:
         """[parts]: the factor on each frame."""
         verdicts = [has_frame(lemma, f) if f and self.apply else None for f in self._distinct]
+        return self._spread(tuple(verdicts))
+
+    def _spread_over_parts(self, verdicts: tuple[bool | None, ...]) -> Array:
         return np.array([FACTORS[each] for each in verdicts], np.float32)[self._places]
 
     def controlled(self, frame: Description, lemma: str) -> Description:

@@ -28,7 +28,7 @@ CELL = np.dtype(
         ("leniency", np.float64),
     ]
 )
-LENIENCY = 0.6
+LENIENCY = 0.5
 """Rival arcs are real ambiguities, and rival categories seldom, so arcs count less in merits."""
 SLACK = 0.4
 """The part of the beam's margin that a cell has if its arcs only just survived."""

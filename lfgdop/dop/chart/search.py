@@ -193,6 +193,8 @@ class Search:
             zip(edges.tolist(), forest["word"][edges].tolist(), categories.tolist(), strict=True)
         )
         part_scores = self.steering.parts(model, model.part_scores(self.scores))
+        if doubt == -np.inf and not bare:
+            part_scores[:, 0][self._hopeless(forest)] = -np.inf
         entries = model.lexicon.entries(self.words, sites, part_scores, power, beams.entries)
         if bare:
             entries = self._with_bare_entries(entries, edges)
@@ -212,6 +214,23 @@ class Search:
                     beams,
                 )
         raise self._too_large(beams)
+
+    def _hopeless(self, forest: Array) -> Array:
+        """[words, parts]: the frames with an argument that nothing in the forest could supply."""
+        signatures, n = self.model.compiled.signatures, len(self.words)
+        lines, table = self.model.lines[forest["symbol"]], signatures.annotations
+        daughters = np.flatnonzero(lines >= 0)
+        supplies = np.zeros(forest["item"][-1] + 2, np.int64)
+        supplies[forest["item"][daughters]] = table["above"]["present"][lines[daughters]]
+        offered = np.zeros(n, np.int64)
+        np.bitwise_or.at(offered, forest["word"], supplies[forest["sister"]])
+        # A conjunct may share the arguments of another. Any word may lack a subject, or have a gap.
+        conjuncts = forest["word"][daughters[table["is_conjunct"][lines[daughters]] > 0]]
+        offered[conjuncts] = np.bitwise_or.reduce(offered[conjuncts])
+        fillers = (table["above"]["filler"] | table["below"]["filler"])[lines[daughters]]
+        offered |= np.bitwise_or.reduce(fillers, initial=signatures.masks.subject)
+        frames = signatures.parts["signature"]
+        return frames["needed"] & ~frames["present"] & ~offered[:, None] != 0
 
     def _arcs_of(self, chart: Array) -> Array:
         """[edges]: a number for each pair of words with each annotation, and 0 for a unary edge."""

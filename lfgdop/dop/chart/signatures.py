@@ -22,6 +22,7 @@ from lfgdop.dop.chart.descriptions import (
     HEAD,
     MOTHER,
     SELF,
+    SUBJECT,
     UNCERTAIN,
     WORD,
     Address,
@@ -82,6 +83,7 @@ class Masks(NamedTuple):
     """The paths that end in a governable function."""
     functions: int
     """Those of them that are one step long."""
+    subject: int
     controls: Array
     """[controls, 2]: the controller's path and the controlled one."""
     features: Array
@@ -265,6 +267,7 @@ class _Bits:
         return Masks(
             self.arguments(list(self.paths)),
             self.of([(function,) for function in self.governable]),
+            self.of([(SUBJECT,)]),
             np.array([[self.paths[p] for p in pair] for pair in self.controls], int).reshape(-1, 2),
             np.array(self.features, int),
             under,

@@ -61,7 +61,7 @@ class Beams(NamedTuple):
         more, root = np.log2(width), np.sqrt(width)
         return cls(
             arcs=Beam(6.0 + (2 + 20 / words) * more, int((10 + 1.25 * words) * root)),
-            cell=Beam(3.2 + (0.1 + 7 / words) * more, int(7 + (0.5 + 20 / words) * more)),
+            cell=Beam(3.8 + 6 / words * more + max(more - 2, 0), int(9 + 20 / words * more)),
             backbone=Beam(9.0 + 5 * more, (8 + 3 * words // 2) * width),
             entries=Beam(5.0 + more, 14 * width),
             signatures=Beam(6.5 + more, 14 * width),

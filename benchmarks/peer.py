@@ -1,8 +1,9 @@
 """lfgdop beside disco-dop on GUM: building, parsing, start-up, memory and brackets.
 
-python benchmarks/peer.py $DATA [--discodop PROGRAM --head-rules FILE]
+python benchmarks/peer.py $DATA [--discodop PROGRAM --head-rules FILE] [--first N]
 
-The head rules are the file ptb.headrules of disco-dop's distribution.
+The head rules are the file ptb.headrules of disco-dop's distribution. For a quick check, --first
+takes only so many sentences to learn from, and a tenth as many to parse.
 """
 
 import argparse
@@ -74,18 +75,32 @@ def write_inputs(gum: Path, work: Path) -> int:
     return len(short)
 
 
+def write_slice(gum: Path, folder: Path, sentences: int) -> Path:
+    folder.mkdir()
+    for name in ("train.conllu", "train.ptb", "dev.conllu", "dev.ptb", "dev.tok"):
+        end = "\n" if name == "dev.tok" else "\n\n"
+        size = sentences if name.startswith("train") else max(sentences // 10, 1)
+        blocks = (gum / name).read_text("utf-8").strip().split(end)[:size]
+        (folder / name).write_text(end.join(blocks) + end, "utf-8")
+    return folder
+
+
 def main() -> None:
     arguments = argparse.ArgumentParser(description=__doc__)
     arguments.add_argument("data", type=Path)
     arguments.add_argument("--discodop")
     arguments.add_argument("--head-rules", type=Path)
+    arguments.add_argument("--first", type=int, metavar="N")
     given = arguments.parse_args()
     if given.discodop and not given.head_rules:
         arguments.error("--discodop needs --head-rules")
     gum = given.data / "gum"
-    print("disco-dop's stored parses: brackets", brackets(gum, gum / "disco-dop.dev40.ptb"))
     with TemporaryDirectory() as folder:
         work = Path(folder)
+        if given.first:
+            gum = write_slice(gum, work / "slice", given.first)
+        else:
+            print("disco-dop's stored parses: brackets", brackets(gum, gum / "disco-dop.dev40.ptb"))
         sentences = write_inputs(gum, work)
         runs = {"lfgdop": ours(gum, work)}
         if given.discodop:

@@ -118,7 +118,7 @@ class Options:
     """How to parse or rank. ``n_best=None`` asks for all analyses.
 
     With no ``objective``, the model uses its own. An analysis must meet each constraint in
-    ``require`` and none in ``forbid``.
+    ``require`` and none in ``forbid``. With ``tagged``, a bag reads each sentence's ``columns``.
     """
 
     n_best: int | None = 1
@@ -127,6 +127,7 @@ class Options:
     explain: bool = False
     require: tuple[str, ...] = ()
     forbid: tuple[str, ...] = ()
+    tagged: bool = False
 
 
 DEFAULTS = Options()

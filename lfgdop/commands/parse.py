@@ -35,6 +35,7 @@ from lfgdop.runtime import own_process
 )
 @click.option("--split", is_flag=True, help="Find the sentences in running text.")
 @click.option("--tokenized", is_flag=True, help="Split on white space only.")
+@click.option("--tagged", is_flag=True, help="Let a bag use the tags and lemmas of CoNLL-U input.")
 @n_best_option("1")
 @click.option("--exact", is_flag=True, help="Turn off all pruning.")
 @objective_option
@@ -68,12 +69,15 @@ def command(
     own_process()
     from lfgdop.batch import Batch
     from lfgdop.formats.sentences import lines_or_sentences
+    from lfgdop.models import is_grammar
     from lfgdop.progress import notice
 
     if bool(sentences) == (source is not None):
         raise UsageError("give either sentences in quotes or -i FILE (-i - reads standard input)")
     if any("\udc80" <= letter <= "\udcff" for letter in "".join(sentences)):
         raise InputError("a sentence is not UTF-8 text")
+    if options["tagged"] and is_grammar(model):
+        raise UsageError("--tagged is for bags: a grammar has its own lexicon")
     format = output_format(out, format)
     batch = Batch(model, Options(**options), format, rank_with, jobs, scheduler, split, tokenized)
     if name := next(filter(os.path.isfile, sentences), None):

@@ -29,6 +29,7 @@ from lfgdop.analysis import (
 from lfgdop.constraints import Constraints
 from lfgdop.dop.chart import parsing
 from lfgdop.dop.chart.candidates import Request
+from lfgdop.dop.chart.given import TagEvidence, given_columns, with_columns
 from lfgdop.dop.chart.model import Model
 from lfgdop.dop.explain import what_decides, why_no_analysis
 from lfgdop.dop.ignoring import without
@@ -85,10 +86,13 @@ class BagParser:
     def parse(self, sentences: Iterable[Sentence], options: Options = DEFAULTS) -> Iterator[Result]:
         by_structure = self.settings.features == "words" and not options.exact
         options = _with_objective(options, "preds" if by_structure else "representation")
+        if options.tagged and (self.composer or not self.model.scorer_counts):
+            raise UsageError("--tagged needs a bag with back-off, a scorer and --features words")
+        parse = self._parse_tagged if options.tagged else self._parse
         for sentence, scores in self._scored(iter(sentences)):
             try:
                 with one_blas_thread():
-                    result = self._parse(sentence, scores or self.scores(sentence.words), options)
+                    result = parse(sentence, scores or self.scores(sentence.words), options)
             except (LimitError, InputError) as error:
                 result = Result(sentence.id, sentence.words, exact=False, error=str(error))
             yield result
@@ -124,6 +128,15 @@ class BagParser:
         if not 0 < len(words) <= MAX_WORDS:
             return lambda attachment: 0.0
         return partial(self._ranker.attachment_score, self.scores(words))
+
+    def _parse_tagged(self, sentence: Sentence, scores: Scores, options: Options) -> Result:
+        given = given_columns(sentence)
+        scores = self._tag_evidence.applied(scores, given)
+        return with_columns(self._parse(sentence, scores, options), given)
+
+    @cached_property
+    def _tag_evidence(self) -> TagEvidence:
+        return TagEvidence(self.model)
 
     def _parse(self, sentence: Sentence, scores: Scores, options: Options) -> Result:
         words = sentence.words

@@ -21,6 +21,7 @@ from numpy import logaddexp
 from lfgdop.constraints import Constraints
 from lfgdop.dop.chart.assembly import Dangling
 from lfgdop.dop.chart.forest import EVERYTHING, Beam, Trees, best_trees, inside, shares
+from lfgdop.dop.chart.given import given_lemmas
 from lfgdop.dop.chart.search import Found, Search, too_many_for_exact
 from lfgdop.dop.chart.signatures import CLASH
 from lfgdop.dop.chart.subtrees import NONE, Array
@@ -75,7 +76,7 @@ class Candidates:
     def __init__(self, search: Search, found: Found, request: Request) -> None:
         self.search, self.model, self.request = search, search.model, request
         self.forest, self.beams, self.power = found.forest, found.beams, self.model.power
-        self.leaves = Leaves(self.model, search.words, found.entries)
+        self.leaves = Leaves(self.model, search.words, found.entries, given_lemmas(search.scores))
         self.plain = self.forest["step"] + self.forest["backoff"]
         self.scores = self.model.scores(self.forest)
         self.sums = inside(self.forest, self.scores, False)

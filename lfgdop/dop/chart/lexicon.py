@@ -34,6 +34,8 @@ PASSIVE_SHARE = 0.5
 """How much a frame counts towards its passive."""
 LISTED_VERB, LISTED_ADJECTIVE = 1.2, 3.0
 """Log factors, beside the scorer's, for a frame that the word lists give a lemma."""
+OTHER_LEMMA = -3.0
+"""The log factor for an entry that a word has only under another lemma than the given one."""
 USUAL = 0.1
 """The share of a voice's words that must have a value for it to count there."""
 LONGEST_SUFFIX = 4
@@ -115,12 +117,21 @@ class Lexicon:
                 return lemma
         return self._lemmatize(word, category)
 
-    def _find_site(self, word: str, initial: bool, category: int) -> tuple[tuple[int, ...], Array]:
+    def lemma_given(self, word: str, initial: bool, category: int, given: str) -> str:
+        """The given lemma, if there is one, unless the word's PRED is a pro."""
+        own = self.lemma(word, initial, category)
+        return given if given and own != "pro" else own
+
+    def _find_site(
+        self, word: str, initial: bool, category: int, given: str
+    ) -> tuple[tuple[int, ...], Array]:
         """The last fields of a `SITE`, and the word lists' factors."""
         habits = self.vocabulary.habits
         # Lemmatising is slow, and matters only to the categories that take a subject.
         has_frames = self.smoothed and habits.voice_shares[category, ACTIVE:].sum() > 0.01
-        lemma = self.lemma(word, initial, category) if has_frames else normalize(word).lower()
+        lemma = normalize(word).lower()
+        if has_frames or given:
+            lemma = self.lemma_given(word, initial, category, given)
         number = self._lemma_numbers.get(lemma, len(self._lemma_numbers))
         return (number, *self._runs(word, initial)), self.lists.factors(lemma * bool(has_frames))
 
@@ -131,13 +142,16 @@ class Lexicon:
         scores: Array,
         power: float,
         beam: Beam,
+        given: Sequence[str] = (),
     ) -> Array:
         """The entries of some words, each given as its edge, its place and its category.
         They are in order of edge.
 
         ``scores[word, kind, part]`` are the scorer's, and ``power`` is the lexicon's weight.
+        A word with a lemma in ``given`` only borrows the entries that it has under another.
         """
-        known = [self._site(words[at], not at, category) for _, at, category in sites]
+        given = given or [""] * len(words)
+        known = [self._site(words[at], not at, category, given[at]) for _, at, category in sites]
         listed = np.array([factors for _, factors in known], np.float32, ndmin=2)
         rows = [(*site, *fields) for site, (fields, _) in zip(sites, known, strict=True)]
         habits, borrowing = self.vocabulary.habits, NEW_ENTRY * self.smoothed
@@ -149,6 +163,15 @@ class Lexicon:
         found = out[:size]
         # The scorer has not read the lists. What they say of an adjective is nearly always so.
         site, frame = table["edge"].searchsorted(found["edge"]), found["parts"][:, 0]
+        if any(given):
+            wanted, free = (
+                table["lemma"][site],
+                [self._lemma_numbers.get(x, -1) for x in ("", "pro")],
+            )
+            other = np.array(list(map(bool, given)))[table["word"][site]]
+            other &= (found["lemma"] != wanted) & ~np.isin(found["lemma"], free)
+            found["lexeme"][other], found["lemma"][other] = -1, wanted[other]
+            found["score"][other] += OTHER_LEMMA
         is_verb = habits.voice_shares[table["category"][site], ACTIVE] > 0.2
         credit = np.where(is_verb, LISTED_VERB * (found["lexeme"] < 0), LISTED_ADJECTIVE)
         found["scorer"] += credit * (listed[site, frame] == FACTORS[True])

@@ -12,6 +12,7 @@ import numpy as np
 from lfgdop.dop.chart.arcs import likely_arcs
 from lfgdop.dop.chart.cky import Evidence, fill_chart, outlook_of
 from lfgdop.dop.chart.forest import EDGE, EVERYTHING, Beam, pruned
+from lfgdop.dop.chart.given import given_lemmas
 from lfgdop.dop.chart.grammar import PIECE, PIECED, PIECED_TOP, PIECES
 from lfgdop.dop.chart.lexicon import ENTRY
 from lfgdop.dop.chart.model import Model
@@ -195,7 +196,9 @@ class Search:
         part_scores = self.steering.parts(model, model.part_scores(self.scores))
         if doubt == -np.inf and not bare:
             part_scores[:, 0][self._hopeless(forest)] = -np.inf
-        entries = model.lexicon.entries(self.words, sites, part_scores, power, beams.entries)
+        entries = model.lexicon.entries(
+            self.words, sites, part_scores, power, beams.entries, given_lemmas(self.scores)
+        )
         if bare:
             entries = self._with_bare_entries(entries, edges)
         costs = Costs(

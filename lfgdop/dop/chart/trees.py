@@ -33,6 +33,8 @@ class Leaves:
     model: Model
     words: tuple[str, ...]
     entries: Array
+    given: tuple[str, ...] = ()
+    """The lemmas that came with the input, if any."""
 
     @cached_property
     def subtrees(self) -> Array:
@@ -45,7 +47,8 @@ class Leaves:
         _, lexeme, lemma, parts, *_ = self.entries[entry].item()
         descriptions = tuple([model.description(model.parts[part]) for part in parts])
         if lexeme < 0:
-            guess = model.lexicon.lemma(self.words[at], not at, int(model.preterminals[symbol]))
+            category, given = int(model.preterminals[symbol]), self.given[at] if self.given else ""
+            guess = model.lexicon.lemma_given(self.words[at], not at, category, given)
             return Word(self.words[at], guess, descriptions)
         vocabulary = model.compiled.vocabulary
         leaf = int(model.lexicon.lexemes[lexeme]["leaf"])

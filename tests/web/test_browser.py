@@ -124,7 +124,7 @@ def test_a_queue_is_worked_from_the_keyboard_and_outlives_restarts_and_moves(
 
 def test_a_wrong_reading_is_replaced_and_then_removed(page, site, workbench):
     sentence, bag = "Kim ate stars with spoons", Bag(workbench.bags[0].path)
-    page.goto(f"{site}/queue?model=0")
+    page.goto(f"{site}/queue?model=0&n=1")  # So one of the two attachments is not listed.
     page.get_by_text("Add sentences").click()
     page.get_by_label("Text", exact=True).fill(f"{sentence}\n\nKim saw\nolives")
     click(page, "Add")
@@ -231,6 +231,15 @@ def test_a_list_says_how_readings_differ_and_an_export_what_the_page_showed(page
     figure = export(page, "Export", "SVG").read_text("utf-8")
     assert "Analysis 2 of 2" in figure and 'class="marked"' in figure and "Optimal" not in figure
     assert len(ZipFile(export(page, "Export all", "SVG")).namelist()) == 2
+
+
+def test_side_by_side_a_grammar_has_no_note_of_the_bag_that_ranks_it(page, site):
+    page.goto(f"{site}/?q=Lee saw moons&model=1")
+    expect(page.locator(".notes")).to_contain_text("The ranking bag says")
+    page.goto(f"{site}/?q=Lee saw moons")
+    grammar = page.locator(".columns > section").last
+    expect(grammar).to_contain_text("Analysis 1")
+    assert "ranking bag" not in grammar.inner_text() and "corpus" not in grammar.inner_text()
 
 
 def test_the_report_makes_plain_who_failed(page, examples, tmp_path):

@@ -145,6 +145,10 @@ def _controller_of_adjunct(skeleton: Skeleton, unit: int, word: int) -> int | No
     if "INF-FORM" in skeleton.units[unit] or "INF-FORM" in skeleton.units[phrase]:
         # A purpose is the agent's, whom a passive does not name.
         return None if "PASSIVE" in skeleton.units[main] else subject
+    marker = skeleton.units[unit].get("COMP-FORM", skeleton.units[phrase].get("COMP-FORM"))
+    if marker in listed("object_oriented") and "OBJ" in skeleton.units[main]:
+        target = skeleton.bundle(main, "OBJ")
+        return None if "PRON-FORM" in skeleton.units[target] else target
     return None if skeleton.lemma(word) in listed("dangling") else subject
 
 

@@ -186,6 +186,8 @@ def test_a_tough_complement_has_a_gap_and_no_controller(convert):
 def test_the_subject_controls_an_adjunct(convert):
     f = convert("Kim/NNP/2/nsubj left/VBD/0/root humming=hum/VBG/2/advcl")
     assert f["ADJUNCT 0 SUBJ"] == f["SUBJ"]
+    f = convert("Kim/NNP/2/nsubj kept/VBD/0/root it/PRP/2/obj from/IN/5/mark falling/VBG/2/advcl")
+    assert f["ADJUNCT 0 SUBJ"] == f["OBJ"]
 
 
 def test_there_is_raised_from_an_existential(convert):

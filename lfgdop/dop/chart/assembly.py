@@ -44,6 +44,7 @@ def assemble(
         units.append(units[node.mother] if node.annotation == HEAD else unifier.new())
     preterminals = [place for place, node in enumerate(tree) if node.entry]
     credits = []
+    spelled: dict[tuple[int, str], list[str]] = {}
     unspoken: list[tuple[int, int, str, SemanticForm]] = []
 
     def locate(place: int, address: Address) -> int:
@@ -85,7 +86,13 @@ def assemble(
             elif type(value) is tuple:
                 value = tuple([variables[m] if type(m) is int else m for m in value])
             else:
-                value = words[node.start].lower() if value == WORD else value
+                if value == WORD:
+                    value = words[node.start].lower()
+                    # Two markers, as in "from under", are no clash: the second is PCASE2.
+                    earlier = spelled.setdefault((unifier.find(variables[holder]), attribute), [])
+                    earlier += [value] * (value not in earlier)
+                    if lenient and (number := earlier.index(value)):
+                        attribute += str(number + 1)
                 credits.append((node.start, variables[holder], attribute))
             unifier.put(variables[holder], attribute, value)
 

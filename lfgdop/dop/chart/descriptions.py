@@ -161,6 +161,9 @@ class Description(NamedTuple):
         form = self.form()
         governed = set(form.governed if form else ()) - {SUBJECT}
         objects = {to for at, name, to in self.equations if at == own and name in governed}
+        # An English imperative has the bare form: its mood comes with its unspoken subject.
+        values = [value for _, _, value in self.equations]
+        is_order = bool(pros) and "imperative" in values and "base" in values
         leading_on = {holder for holder, _, _ in self.equations}
         mentions = Counter(v for each in self.equations for v in _variables(each))
         lone = {v for v, n in mentions.items() if n == 1 and steps.get(v)} - objects
@@ -169,7 +172,8 @@ class Description(NamedTuple):
             holder, attribute, value = equation
             if type(value) is int and steps.get(value) == equation and value in leading_on:
                 continue  # Each part that needs the path has it.
-            if holder in pros and attribute in (PRED, "PRON-TYPE"):
+            orders = is_order and type(value) is str and (holder in pros or value == "imperative")
+            if orders or (holder in pros and attribute in (PRED, "PRON-TYPE")):
                 pro.append(equation)
             elif type(value) is str and holder in steps:
                 (frame if holder in objects else inflection).append(equation)

@@ -26,6 +26,13 @@ class WordLists:
         self._vocabulary = vocabulary
         # Most parts have no form, and decoding every part would slow the start.
         self._forms = [decoded(texts[n]).form() if '{"form"' in texts[n] else None for n in parts]
+        # A frame that leaves its XCOMP without a controller comes of a flaw in the treebank.
+        self._flawed = np.array(
+            [
+                bool(form and "XCOMP" in form.governed and not _controls(decoded(texts[n])))
+                for form, n in zip(self._forms, parts, strict=True)
+            ]
+        )
         self._distinct = {form: number for number, form in enumerate(dict.fromkeys(self._forms))}
         self._places = np.array([self._distinct[form] for form in self._forms])
         self.factors, self._spread = (
@@ -50,7 +57,8 @@ class WordLists:
         return self._spread(tuple(verdicts))
 
     def _spread_over_parts(self, verdicts: tuple[bool | None, ...]) -> Array:
-        return np.array([FACTORS[each] for each in verdicts], np.float32)[self._places]
+        factors = np.array([FACTORS[each] for each in verdicts], np.float32)[self._places]
+        return factors * ~(self._flawed & self.apply)
 
     def controlled(self, frame: Description, lemma: str) -> Description:
         """A borrowed frame, with the subject as its controller if the lemma says so."""
@@ -65,3 +73,7 @@ class WordLists:
             return frame
         new = 1 + max(value for each in frame.equations for value in each if type(value) is int)
         return frame._replace(equations=(*kept, (own, SUBJECT, new), (complement, SUBJECT, new)))
+
+
+def _controls(frame: Description) -> bool:
+    return any(path == ("XCOMP", SUBJECT) for path, _ in frame.paths(frame.variable(SELF)))

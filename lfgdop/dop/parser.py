@@ -51,7 +51,7 @@ REORDERED = 12
 """How many of the likeliest analyses the other objectives choose among, without --exact."""
 PROPOSED = 10
 """How many trees the chart proposes to the exact composer."""
-SHORTLISTED = 60
+SHORTLISTED = 50
 """How many of a grammar's analyses are built and weighed, at the least."""
 UNDERIVED = 1e-3
 """Without back-off, what the candidates with no derivation share, as a part of the least likely
@@ -153,7 +153,11 @@ class BagParser:
             found = self._composed(words, scores, request, likeliest)
             wanted = None if request.by_structure else wanted and wanted + REORDERED * varied
         else:
-            found = parsing.parse(self.model, words, scores, request)
+            # For its one best, another objective chooses among those that come close.
+            is_brief = options.n_best == 1 and wanted == REORDERED and not constraints
+            found = parsing.parse(
+                self.model, words, scores, request._replace(n=0) if is_brief else request
+            )
             wanted = None if request.by_structure and found.exact else wanted
         # The last is only to tell whether there are more.
         readings = list(

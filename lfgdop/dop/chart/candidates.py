@@ -36,7 +36,7 @@ MOST_LISTED = 2000
 
 
 class Request(NamedTuple):
-    """``n`` is how many readings will be taken, or None for all."""
+    """``n`` is how many readings will be taken, or None for all. 0 is for the candidates alone."""
 
     n: int | None
     by_structure: bool = False
@@ -149,7 +149,8 @@ class Candidates:
 
         def readings() -> Iterator[Reading]:
             yield best
-            later = [each for each in self._ranked([candidates, others()]) if each.key != first.key]
+            sources = [candidates] if self.request.n == 0 else [candidates, others()]
+            later = [each for each in self._ranked(sources) if each.key != first.key]
             yield from filter(None, map(self._first_valid, later))
 
         return Readings(readings(), float(total), False, log_probability)
@@ -173,7 +174,7 @@ class Candidates:
     def _others(self, candidates: _Listed, gain_of: Callable[[Array], Array]) -> _Listed:
         # More than are wanted, since the unifier or a constraint may refuse some.
         n, spare = self.request.n, 40 if self.request.constraints else 2
-        beam = Beam(np.inf, min(2 * n + spare, MAX_READINGS) if n else MOST_LISTED)
+        beam = Beam(np.inf, MOST_LISTED if n is None else min(2 * n + spare, MAX_READINGS))
         trees = self._best("structure" if self.request.by_structure else "identity", beam)
         listed = self._listed(trees, candidates.identities)
         gains = gain_of(listed.structures)

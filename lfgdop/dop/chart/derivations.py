@@ -163,6 +163,7 @@ def _match(
     head_table = factors[reduction.kinds[rule, 0], reduction.kinds[rule, 1]]
     sister_table = factors[reduction.kinds[rule, 0], reduction.kinds[rule, 2]]
     below, bonds, weight = reduction.parts, reduction.bonds, reduction.weight
+    only_cuts, plain = 0.0, 0
     for subtree in range(first, reduction.starts[rule + 1]):
         h, s = below[0, subtree] - head_first, below[1, subtree] - sister_first
         low, high = (
@@ -172,6 +173,11 @@ def _match(
             (sister_starts[s], sister_starts[s + 1]) if 0 <= s < len(sister_starts) - 1 else (0, 0)
         )
         head_bond, sister_bond = bonds[0, subtree], bonds[1, subtree]
+        if low == high and start == end and chosen[cut, cut] < 0:
+            # Most subtrees match no open fragment of either part.
+            factor = head_table[head_bond, 0] * (sister_table[sister_bond, 0] if is_binary else 1.0)
+            only_cuts, plain = only_cuts + weight[subtree] * factor, plain + (factor > 0)
+            low = high + 1
         for i in range(low, high + 1):
             a, left = (
                 (heads[i], head_table[head_bond, 1] * head_weights[i])
@@ -191,3 +197,5 @@ def _match(
                         size += 1
         if len(starts) > 1:
             starts[subtree - first + 1] = size
+    mass[cut, cut] += only_cuts
+    uses[cut, cut] += plain

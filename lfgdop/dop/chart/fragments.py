@@ -148,7 +148,9 @@ def _inside(description: Description, own: int, mothers: int, has_frontier: bool
         (
             holder,
             name,
-            value.anchored_at(0) if has_frontier and type(value) is SemanticForm else value,
+            value.anchored_at(0)
+            if has_frontier and type(value) is SemanticForm and value.word
+            else value,
         )
         for holder, name, value in description.equations
     ]

@@ -24,7 +24,11 @@ from lfgdop.text.model import TextModel
 
 
 class Weights(NamedTuple):
-    """The power of each factor in an analysis's weight. benchmarks/weights.py fits them."""
+    """The power of each factor in an analysis's weight.
+
+    They start from the fit of benchmarks/weights.py. The scorer's are then raised, since they also
+    prune, as far as attachment scores do not suffer.
+    """
 
     fragments: float = 0.3
     heads: float = 0.55

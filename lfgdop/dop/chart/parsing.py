@@ -38,7 +38,7 @@ def parse(model: Model, words: tuple[str, ...], scores: Scores, request: Request
         if request.exact:
             found = _first(search, filter(None, [search.run(Beams(), 0.0)]), request)
         elif found := _first(search, search.attempts(NARROW if is_quick else WIDE), request):
-            found = _with_rivals(search, found, request, is_quick)
+            found = _with_rivals(search, found, request, is_quick and request.n != 0)
         if found:
             return found
     if request.constraints:

@@ -10,8 +10,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -67,7 +66,7 @@ class Ranker:
         self.model, compiled = model, model.compiled
         self.descriptions = {text: number for number, text in enumerate(compiled.descriptions)}
         self.symbols = {symbol: number for number, symbol in enumerate(compiled.symbols)}
-        self.features, self.values = _inflections(model)
+        self.features, self.numbers, self.values = _inflections(model)
         self.skeletons = Numbering[Description]()
         self.skeleton_of = [
             self.skeletons[model.description(n).without_atoms()] for n in model.parts
@@ -101,7 +100,7 @@ class Candidate:
     def __init__(self, ranker: Ranker, given: Representation, scores: Scores) -> None:
         self.ranker, self.model, self.given, self.scores = ranker, ranker.model, given, scores
         tally = Tally(Subtrees(), self.model.settings, self.model.governable)
-        self.example = tally.add(replace(given, credits=()))
+        self.example = tally.add(given)
         self.subtrees = tally.result()
         self.edges: list[tuple] = []
         self.lemmas: list[str] = []
@@ -273,23 +272,24 @@ class Candidate:
 
     def _same(self, kind: str) -> Array:
         """[words, parts]: whether each part is the word's own of this kind, but for its atoms."""
-        own = [decoded(text).without_atoms() for text in self.example.word_labels[kind]]
+        own = [_skeleton(text) for text in self.example.word_labels[kind]]
         numbers = [self.ranker.skeletons.get(each, NONE) for each in own]
         return np.array(numbers)[:, None] == self.ranker.skeleton_of
 
     @cached_property
     def _fits(self) -> list[_Fit]:
         assert self.given.cstructure
-        features, values, fits = self.ranker.features, self.ranker.values, []
+        features, numbers, values = self.ranker.features, self.ranker.numbers, self.ranker.values
+        fits = []
         for word, units in zip(
             self.given.words, _units_above(self.given.cstructure, ()), strict=True
         ):
             atoms = [_atom(self.given, units, *feature) for feature in features]
-            there = np.array(
-                [atom and self.given.fstructure[atom[0]][atom[1]] for atom in atoms], object
-            )
-            right = (values == there) | (values == WORD) & (there == word.lower())
-            fits.append(_Fit(atoms, right, (values != "") & ~right))
+            there = [atom and self.given.fstructure[atom[0]][atom[1]] for atom in atoms]
+            right = values == np.array([numbers.get(value, NONE) for value in there], np.int16)
+            if word.lower() in there:
+                right |= (values == numbers[WORD]) & (np.array(there, object) == word.lower())
+            fits.append(_Fit(atoms, right, (values > 0) & ~right))
         return fits
 
     @cached_property
@@ -338,12 +338,18 @@ class Candidate:
         return entries[np.argsort(entries["edge"], kind="stable")]
 
 
-def _inflections(model: Model) -> tuple[list[tuple[Address, Path, str]], Array]:
-    """The features that entries speak of, and [parts, features] values or ""."""
+@lru_cache(maxsize=1 << 12)
+def _skeleton(part: str) -> Description:
+    return decoded(part).without_atoms()
+
+
+def _inflections(model: Model) -> tuple[list[tuple[Address, Path, str]], dict[Any, int], Array]:
+    """The features that entries speak of, their values' numbers, and [parts, features] of those."""
     stated = [model.description(part).atoms() for part in model.parts]
     features = sorted({feature for atoms in stated for feature in atoms})
-    rows = [[atoms.get(feature, "") for feature in features] for atoms in stated]
-    return features, np.array(rows, object).reshape(len(stated), len(features))
+    numbers = Numbering[str]({"": 0, WORD: 1})
+    rows = [[numbers[atoms.get(feature, "")] for feature in features] for atoms in stated]
+    return features, numbers, np.array(rows, np.int16).reshape(len(stated), len(features))
 
 
 def _units_above(node: Node, above: tuple[int, ...]) -> Iterator[tuple[int, ...]]:

@@ -10,6 +10,7 @@ from __future__ import annotations
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from functools import cache
 from math import log
 from typing import NamedTuple
 from zlib import crc32
@@ -333,6 +334,7 @@ class _Bits:
             if path and path[-1] in self.governable
         }
 
+        @cache
         def moved(path: Path) -> list[Path]:
             if path[:1] == (ABOVE,):
                 return [path[1:]]
@@ -345,9 +347,11 @@ class _Bits:
 
         lifted = [0] * BITS
         for path, bit in self.paths.items():
-            lifted[bit.bit_length() - 1] = self.of(moved(path))
+            lifted[bit.bit_length() - 1] = self.of(to) if (to := moved(path)) else 0
         atoms = [
-            sum({self.atoms.get((way, attribute, value), 0) for way in moved(path)})
+            sum({self.atoms.get((way, attribute, value), 0) for way in to})
+            if (to := moved(path))
+            else 0
             for path, attribute, value in self.atoms
         ]
         above = self._signature(said, outer)

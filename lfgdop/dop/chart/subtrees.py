@@ -312,8 +312,8 @@ class Tally:
     def _entry(self, entry: Description) -> tuple[int, int]:
         """Its number and its traits."""
         if (known := self._entries.get(entry)) is None:
-            number = self._number(entry.only(entry.equations))
-            self.parts[number] = [self._number(part) for part in entry.parts()]
+            number, *parts = map(self._number, _whole_and_parts(entry))
+            self.parts[number] = parts
             known = self._entries[entry] = number, traits.of_entry(entry)
         return known
 
@@ -389,6 +389,11 @@ class _Appending(dict[tuple, int]):
         self[subtree] = int(same[0]) if len(same) else self.size
         self.size += not len(same)
         return self[subtree]
+
+
+@lru_cache(maxsize=1 << 12)
+def _whole_and_parts(entry: Description) -> tuple[Description, ...]:
+    return entry.only(entry.equations), *entry.parts()
 
 
 def columns_of(table: Array) -> Any:

@@ -22,7 +22,7 @@ from lfgdop.dop.chart.reduction import is_derivable, steps_of, sum_derivations
 from lfgdop.dop.chart.subtrees import NONE, Array, Kind, Symbol
 from lfgdop.lfg import Clash, Representation, identity
 
-OPEN_FRAGMENTS, EXACT_OPEN_FRAGMENTS = 8, 200
+OPEN_FRAGMENTS, EXACT_OPEN_FRAGMENTS = 6, 200
 _NODE, _NO_WORD = int(Kind.NODE), Word("", "", ())
 
 

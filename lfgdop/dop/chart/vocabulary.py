@@ -70,6 +70,8 @@ class Vocabulary(NamedTuple):
 
 def sort_key(word: str) -> str:
     """The word's shape, then its letters from the last to the first."""
+    if word.islower() and word.isalpha():
+        return "a" + word[::-1]
     first = word[:1]
     shape = "A" if first.isupper() else "a" if first.isalpha() else "."
     return ("0" if not word.isalpha() and any(map(str.isdigit, word)) else shape) + word[::-1]

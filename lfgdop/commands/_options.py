@@ -46,12 +46,30 @@ def out_option(command: Command) -> Command:
 format_option = click.option(
     "--format", type=click.Choice(list(formats.FORMATS)), help="The format of the results."
 )
-trees_option = click.option(
-    "--trees",
-    type=click.Path(),
-    multiple=True,
-    help="Bracketed trees to pair with a CoNLL-U file. Give it once for each such file.",
-)
+
+
+def _use_tables(_context: click.Context, _option: click.Parameter, folder: str | None) -> None:
+    if folder:
+        from lfgdop.annotate import use_tables
+
+        use_tables(folder)
+
+
+def trees_option(command: Command) -> Command:
+    """The options for reading a treebank. Only ``trees`` reaches the command."""
+    tables = click.option(
+        "--tables",
+        type=click.Path(exists=True, file_okay=False),
+        expose_value=False,
+        callback=_use_tables,
+        help="A folder of your own tables for treebanks: another tag set, or other words.",
+    )
+    return click.option(
+        "--trees",
+        type=click.Path(),
+        multiple=True,
+        help="Bracketed trees to pair with a CoNLL-U file. Give it once for each such file.",
+    )(tables(command))
 
 
 def emit(

@@ -31,8 +31,8 @@ class TunedEncoder:
     """[the encoder's size + 1, 6H]"""
     outputs: Outputs
 
-    # One sentence alone takes twice as long, waiting for the weights to come from memory.
-    batch_size = 128
+    # One sentence alone takes nearly twice as long, waiting for the weights to come from memory.
+    batch_size = 256
 
     @staticmethod
     def tensors_of(pretrained: Pretrained) -> dict[str, Array]:

@@ -34,7 +34,7 @@ def revised(tokens: Sequence[Token], shape: Shape | None) -> list[Token]:
             # The place of "it" shows which it is, where a treebank's Case may not.
             case = "Case=Nom" if word < token.head else "Case=Acc"
             found[word] = token._replace(feats=f"{token.feats}|{case}")
-        elif relation == "nsubj" and token.xpos == "EX":
+        elif relation in ("nsubj", "reparandum") and token.xpos == "EX":
             found[word] = token._replace(relation="expl")
         elif relation == "nsubj" and token.form.lower() == "it":
             lemma = _lemma(head)

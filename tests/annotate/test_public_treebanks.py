@@ -2,6 +2,7 @@ from itertools import islice
 
 import pytest
 
+from lfgdop.annotate import dependencies_of
 from lfgdop.formats import conllu, ptb
 
 
@@ -12,10 +13,11 @@ def test_dependencies_convert_and_come_back(data, sound, names):
     right = []
     for result in islice(conllu.read(*(data / name for name in names)), 0, 600, 2):
         converted = sound(result)
-        for arc, back in zip(converted.representation.dependencies, converted.arcs(), strict=True):
+        gold = converted.representation
+        for arc, back in zip(gold.dependencies, dependencies_of(gold), strict=True):
             relation = arc.relation.partition(":")[0]
-            right.append(back == (arc.head, relation))
-    assert sum(right) / len(right) > 0.98
+            right.append((back.head, back.relation.partition(":")[0]) == (arc.head, relation))
+    assert sum(right) / len(right) > 0.99
 
 
 def test_craft_converts(data, sound):

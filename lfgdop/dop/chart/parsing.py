@@ -83,7 +83,8 @@ def _with_rivals(search: Search, found: Readings, request: Request, widen: bool)
             if (name := key(rival.representation)) not in seen:
                 seen.add(name)
                 weight = _weight(rival, request)
-                limit = min(limit, weight, total + np.log(max(left, 1e-12)))
+                # Just below the last, since a tie could change their order.
+                limit = min(limit - 1e-6, weight, total + np.log(max(left, 1e-12)))
                 left -= np.exp(limit - total)
                 whole = rival.preds_weight and rival.preds_weight + limit - weight
                 yield rival._replace(weight=rival.weight + limit - weight, preds_weight=whole)

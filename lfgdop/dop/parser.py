@@ -51,7 +51,7 @@ REORDERED = 12
 """How many of the likeliest analyses the other objectives choose among, without --exact."""
 PROPOSED = 10
 """How many trees the chart proposes to the exact composer."""
-SHORTLISTED = 50
+SHORTLISTED = 30
 """How many of a grammar's analyses are built and weighed, at the least."""
 UNDERIVED = 1e-3
 """Without back-off, what the candidates with no derivation share, as a part of the least likely

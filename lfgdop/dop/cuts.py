@@ -1,4 +1,4 @@
-"""Where a tree may be cut, and what a cut there weighs. Both forms of the bag ask here."""
+"""Where a tree may be cut, and what a cut there weighs. The chart and the composer ask here."""
 
 from collections.abc import Container, Sequence
 from enum import IntEnum

@@ -38,7 +38,10 @@ def equations(description: Description, is_entry: bool) -> str:
         return tokens.spell(value, tokens.ATOM) if type(value) is str and value != WORD else value
 
     facts = tuple([(holder, name, spelled(value)) for holder, name, value in description.equations])
-    return Description(description.metavariables, facts).notation(SELF if is_entry else MOTHER)
+    up = SELF if is_entry else MOTHER
+    # The notation has no way to name a unit by its place, so such a unit gets a local name.
+    named = tuple([each for each in description.metavariables if each[0] in (SELF, up)])
+    return Description(named, facts).notation(up)
 
 
 class Listing:

@@ -1,0 +1,134 @@
+"""What a linguist reads in the shipped bag's output: readings, gaps, judgements, constraints."""
+
+import sqlite3
+from contextlib import closing
+
+import pytest
+
+from lfgdop import formats
+from lfgdop.analysis import Options, Sentence
+from lfgdop.constraints import Constraints
+from lfgdop.dop.listed import ListedModel
+from lfgdop.dop.objectives import preds_structure
+from lfgdop.dop.settings import Settings
+from lfgdop.errors import UsageError
+from lfgdop.files import shipped
+from lfgdop.formats.lfgbank import parse_fragment
+
+TELESCOPE = "Lee saw the sailor with the telescope ."
+
+
+@pytest.fixture(scope="module")
+def english():
+    return ListedModel(formats.read_corpus([shipped("corpora/english-train.lfgbank")]), Settings())
+
+
+def analyses(model, text, n_best=1, **options):
+    return model.parse(Sentence("s", tuple(text.split())), Options(n_best, **options)).analyses
+
+
+def meets(analysis, *require, forbid=()):
+    found = analysis.representation
+    return Constraints.read(require, forbid, found.words).allow(found)
+
+
+def test_an_ambiguous_sentence_shares_its_probability_between_its_readings(english):
+    verb, noun = analyses(english, TELESCOPE, 2)
+    assert meets(verb, "ADJUNCT(saw, with)")
+    assert meets(noun, "ADJUNCT(sailor, with)")
+    assert 0.05 < noun.probability < verb.probability < 0.95
+    assert verb.probability + noun.probability > 0.8
+    assert verb.relaxed == noun.relaxed == ()
+
+
+def test_a_probability_does_not_depend_on_how_many_readings_are_listed(english):
+    one, two, ten = (analyses(english, TELESCOPE, n) for n in (1, 2, 10))
+    assert one[0].probability == pytest.approx(ten[0].probability)
+    assert two[1].probability == pytest.approx(ten[1].probability)
+
+
+def test_listed_readings_differ_in_more_than_features(english):
+    listed = analyses(english, TELESCOPE, 5)
+    assert len({preds_structure(each.representation) for each in listed}) == len(listed) > 1
+
+
+@pytest.mark.parametrize(
+    ("text", "function"),
+    [
+        ("What did Kim eat ?", "OBJ(eat, What)"),
+        ("What did Lee say that Kim ate ?", "OBJ(ate, What)"),
+        ("What did Ada think that Lee said that Kim ate ?", "OBJ(ate, What)"),
+    ],
+)
+def test_a_filler_finds_its_gap_at_any_depth(english, text, function):
+    [best] = analyses(english, text)
+    assert meets(best, function)
+    assert "fragments" not in best.relaxed
+
+
+@pytest.mark.parametrize(
+    ("text", "relaxed"),
+    [("The sailor sleeps .", ()), ("The sailors sleeps .", ("agreement",))],
+)
+def test_a_known_word_keeps_its_features(english, text, relaxed):
+    [best] = analyses(english, text)
+    assert ("agreement" in best.relaxed) == bool(relaxed)
+
+
+@pytest.mark.parametrize(
+    "constraints",
+    [
+        {"require": ("ADJUNCT(sailor, with)",)},
+        {"require": ("[NP the#1 .. telescope]",)},
+        {"forbid": ("ADJUNCT(saw, with)",)},
+    ],
+)
+def test_a_constraint_selects_the_other_reading(english, constraints):
+    [chosen] = analyses(english, TELESCOPE, **constraints)
+    assert meets(chosen, "ADJUNCT(sailor, with)")
+    assert chosen.probability > analyses(english, TELESCOPE, 2)[1].probability
+
+
+def test_contradictory_constraints_leave_no_analysis(english):
+    both = ("OBJ(saw, sailor)",)
+    assert not analyses(english, TELESCOPE, require=both, forbid=both)
+
+
+@pytest.mark.parametrize(
+    ("constraint", "message"),
+    [
+        ("OBJ(saw, cook)", "cook, which is not a word"),
+        ("SPEC.DET(sailor, the)", "the more than once"),
+        ("[NP telescope .. sailor]", "comes before"),
+    ],
+)
+def test_a_bad_constraint_is_named(english, constraint, message):
+    result = english.parse(Sentence("s", tuple(TELESCOPE.split())), Options(require=(constraint,)))
+    assert not result.analyses
+    assert message in result.error
+
+
+def test_a_constraint_in_no_notation_is_refused(english):
+    with pytest.raises(UsageError, match="OBJ saw"):
+        analyses(english, TELESCOPE, require=("OBJ saw",))
+
+
+def test_most_development_sentences_get_their_own_reading(english):
+    corpus = formats.read_corpus([shipped("corpora/english-dev.lfgbank")])
+    results = english.parser.parse([Sentence(each.id, each.words) for each in corpus], Options())
+    right = sum(
+        preds_structure(result.analyses[0].representation) == preds_structure(gold)
+        for gold, result in zip(corpus, results, strict=True)
+    )
+    assert right > 0.75 * len(corpus)
+
+
+@pytest.mark.parametrize("source", ["xle/norwegian", "ud-wolof/wo_wtb-ud-dev.conllu"])
+def test_every_stored_form_can_be_read_back(data, source):
+    corpus = [each for each in formats.read_corpus([data / source]) if each.cstructure][:60]
+    model = ListedModel(corpus, Settings())
+    with closing(sqlite3.connect(model.bag.path)) as database:
+        forms = database.execute("SELECT form, category FROM fragments").fetchall()
+    assert forms
+    for form, category in forms[:: len(forms) // 1500 + 1]:
+        assert parse_fragment(form).cstructure.cat == category, form

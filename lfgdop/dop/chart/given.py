@@ -24,7 +24,7 @@ WRONG_TAG, WRONG_FEATURE, UNSTATED_FEATURE = 1e-6, 0.01, 0.2
 """The factors on a corpus tag that has another UPOS or XPOS, lacks a given feature, or has more."""
 
 
-@dataclass(frozen=True)
+@dataclass
 class GivenScores:
     """The scorer's `Scores`, after the evidence of each word's columns."""
 

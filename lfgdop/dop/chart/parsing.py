@@ -27,12 +27,12 @@ from lfgdop.dop.scorers import Scores
 from lfgdop.errors import LimitError
 from lfgdop.lfg import Representation, identity
 
-LONG = 60
-"""Over this many words, even a small corpus starts with the quick search."""
+SHORT, LONG = 10, 60
+"""Up to so many words, a large corpus and a small one can afford the wide search from the start."""
 
 
 def parse(model: Model, words: tuple[str, ...], scores: Scores, request: Request) -> Readings:
-    is_quick = not (request.constraints or (model.is_small and len(words) <= LONG))
+    is_quick = not (request.constraints or len(words) <= (LONG if model.is_small else SHORT))
     for steering in _steerings(model, words, scores, request):
         search = Search(model, words, scores, steering)
         if request.exact:

@@ -177,7 +177,7 @@ class BagParser:
             "log_probability": found.log_probability,
             "grammatical": not faults,
         }
-        details |= {"blame": list(faults)} if faults else {}
+        details |= {"blame": list(dict.fromkeys(faults))} if faults else {}
         return replace(result, details={**details, **result.details})
 
     def _composed(

@@ -23,7 +23,7 @@ from lfgdop.lfg import Representation
 FORMAT_VERSION = 1
 """Of the ``meta`` and ``sentences`` tables, from which all else can be made again, and of a
 fine-tuned encoder's rows in ``compiled``."""
-CACHE_VERSION = 13
+CACHE_VERSION = 14
 """Of all else. Raise it whenever what is compiled or counted changes."""
 APPLICATION_ID = b"LFGD"
 T = TypeVar("T")
@@ -167,7 +167,12 @@ def write_compiled(database: Connection, name: str, value: Any) -> None:
         data = buffer.getvalue()
     else:
         data = json.dumps(value).encode()
-    database.execute("REPLACE INTO compiled VALUES (?, ?, ?)", [name, zlib.crc32(data), data])
+    database.execute("REPLACE INTO compiled VALUES (?, ?, ?)", [name, _checksum(name, data), data])
+
+
+def _checksum(name: str, data: bytes) -> int:
+    """It covers the name, since a damaged index can lead to another row that is itself whole."""
+    return zlib.crc32(data, zlib.crc32(name.encode()))
 
 
 def read_compiled(database: Connection, name: str, kind: type[T]) -> T:
@@ -178,7 +183,7 @@ def read_compiled(database: Connection, name: str, kind: type[T]) -> T:
         return kind(*(read_compiled(database, f"{name}.{field}", hint) for field, hint in fields))
     row = database.execute("SELECT checksum, data FROM compiled WHERE name = ?", [name]).fetchone()
     # The kernels check no bounds, so a damaged array must never reach them.
-    if not row or type(row[1]) is not bytes or zlib.crc32(row[1]) != row[0]:
+    if not row or type(row[1]) is not bytes or _checksum(name, row[1]) != row[0]:
         raise sqlite3.DatabaseError(f"{name} is missing or changed; try `lfgdop bag refresh`")
     if kind is np.ndarray:
         return np.load(io.BytesIO(row[1]), allow_pickle=False)

@@ -60,12 +60,14 @@ class Beams(NamedTuple):
         The sums of a corpus that ``is_small`` are cheap, so it weighs more candidates.
         """
         more, root = np.log2(width), np.sqrt(width)
+        # Splitting a long sentence's forest widely takes much memory, and seldom finds more.
+        split = width if words <= 40 else min(width, max(2, 240 // words))
         return cls(
             arcs=Beam(6.0 + (2 + 20 / words) * more, int((10 + 1.25 * words) * root)),
             cell=Beam(3.8 + 6 / words * more + max(more - 2, 0), int(9 + 20 / words * more)),
             backbone=Beam(9.0 + 5 * more, (8 + 3 * words // 2) * width),
-            entries=Beam(5.0 + more, 14 * width),
-            signatures=Beam(6.5 + more, 14 * width),
+            entries=Beam(5.0 + np.log2(split), 14 * split),
+            signatures=Beam(6.5 + np.log2(split), 14 * split),
             forest=Beam(5.0 + 7 * more, (10 + 3 * words) * width),
             slack=1.8 + 4 / words * more,
             structures=Beam(12.0, 50) if is_small else Beam(2.0 + more, 2 + 2 * width),

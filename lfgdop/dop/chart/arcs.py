@@ -29,7 +29,8 @@ def likely_arcs(scores: Array, reach: Array, beam: Beam) -> Arcs:
     """``scores[d, h]`` is for h being the head of d. ``reach`` is 0, or -inf to bar a phrase."""
     arcs, halves = _max_marginals(scores, reach)
     floor = beam.floor(arcs.ravel())
-    dependents, heads = np.nonzero(arcs >= floor)
+    # Contiguous whatever their number, so that one compiled kernel serves every sentence.
+    dependents, heads = np.array(np.nonzero(arcs >= floor))
     return Arcs(dependents, heads, arcs[dependents, heads] - floor, halves - floor)
 
 

@@ -1,5 +1,6 @@
 """What a linguist reads in the shipped bag's output: readings, gaps, judgements, constraints."""
 
+import gc
 import sqlite3
 from contextlib import closing
 
@@ -8,12 +9,14 @@ import pytest
 from lfgdop import formats
 from lfgdop.analysis import Options, Sentence
 from lfgdop.constraints import Constraints
+from lfgdop.dop.chart.trees import Weighed
 from lfgdop.dop.listed import ListedModel
 from lfgdop.dop.objectives import preds_structure
 from lfgdop.dop.settings import Settings
 from lfgdop.errors import UsageError
 from lfgdop.files import shipped
 from lfgdop.formats.lfgbank import parse_fragment
+from lfgdop.runtime import no_collection
 
 TELESCOPE = "Lee saw the sailor with the telescope ."
 
@@ -132,3 +135,12 @@ def test_every_stored_form_can_be_read_back(data, source):
     assert forms
     for form, category in forms[:: len(forms) // 1500 + 1]:
         assert parse_fragment(form).cstructure.cat == category, form
+
+
+@pytest.mark.parametrize("options", [{}, {"n_best": 5}, {"explain": True}])
+def test_a_parse_leaves_no_forest_for_the_collector(english, options):
+    analyses(english, TELESCOPE, **options)
+    gc.collect()
+    with no_collection():
+        analyses(english, TELESCOPE, **options)
+        assert not any(type(each) is Weighed for each in gc.get_objects())

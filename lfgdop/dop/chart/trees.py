@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -94,7 +94,9 @@ class Weighed:
         self.leaves, self.model, self.forest, self.trees = leaves, leaves.model, forest, trees
         self.steps, self.roots = steps_of(forest, trees, leaves.subtrees)
         self._width = EXACT_OPEN_FRAGMENTS if exact else OPEN_FRAGMENTS
-        self.derived, self._use = cache(self._derived), cache(self._fragment_use)
+        # Plain dictionaries: a cache of a bound method is a cycle, and would keep the forest alive.
+        self._derived: dict[bool, Derived] = {}
+        self._uses: dict[tuple[Fragment, bool], FragmentUse | None] = {}
 
     @cached_property
     def sums(self) -> Array:
@@ -120,14 +122,18 @@ class Weighed:
         edges = self.trees.tree(tree)
         return Weighed(self.leaves, self.forest, Trees(edges, np.array([0, len(edges)])), False)
 
-    def _derived(self, shortest: bool) -> Derived:
-        reduction, factors = self.model.compiled.reduction, self.model.factors
-        return Derived(reduction, factors, self.steps, self._width, shortest)
+    def derived(self, shortest: bool) -> Derived:
+        if shortest not in self._derived:
+            reduction, factors = self.model.compiled.reduction, self.model.factors
+            self._derived[shortest] = Derived(reduction, factors, self.steps, self._width, shortest)
+        return self._derived[shortest]
 
     def uses(self, first: Fragment, shortest: bool) -> Iterator[FragmentUse]:
         """A derivation's fragments, in the order of leftmost substitution."""
         derived = self.derived(shortest)
-        if use := self._use(first, shortest):
+        if (first, shortest) not in self._uses:
+            self._uses[first, shortest] = self._fragment_use(first, shortest)
+        if use := self._uses[first, shortest]:
             yield use
         starts = self.forest["start"][self.steps["edge"]]
         for cut in sorted(derived.cuts(first), key=lambda each: starts[each.step]):

@@ -141,8 +141,7 @@ class BagParser:
     def _parse(self, sentence: Sentence, scores: Scores, options: Options) -> Result:
         words = sentence.words
         constraints = Constraints.read(options.require, options.forbid, words)
-        # An explanation compares the best two, even if only one is wanted.
-        wanted = options.n_best and max(options.n_best, 2 * options.explain)
+        wanted = _needed(options)
         if options.objective not in ("representation", "preds"):
             wanted = None if options.exact else wanted and max(wanted, REORDERED)
         request = Request(wanted, options.objective == "preds", options.exact, constraints)
@@ -310,7 +309,7 @@ class BagParser:
         objective = options.objective or ""
         pairs = ordered(readings, total, objective, self._relations)
         analyses = []
-        for reading, figure in pairs[: options.n_best and max(options.n_best, 2 * options.explain)]:
+        for reading, figure in pairs[: _needed(options)]:
             analysis = given.get(id(reading.representation), Analysis(reading.representation))
             details, derivations = dict(analysis.details), reading.derivations
             if result.exact and (count := derivations.count()) is not None:
@@ -335,6 +334,11 @@ class BagParser:
         listed = tuple(analyses[: options.n_best])
         details = {"complete": bool(result.exact) and len(listed) == len(pairs)}
         return replace(result, analyses=listed, explanation=explanation, details=details)
+
+
+def _needed(options: Options) -> int | None:
+    """An explanation compares the best two readings, even if only one is wanted."""
+    return options.n_best and max(options.n_best, 2 * options.explain)
 
 
 def _with_objective(options: Options, default: str) -> Options:

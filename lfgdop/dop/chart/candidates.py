@@ -186,8 +186,9 @@ class Candidates:
     def _listed(self, trees: Trees, known: Array | tuple) -> _Listed:
         """With the forest's own scores, and without the representations that are ``known``."""
         forest, total = self.forest, self.sums[-2]
-        identities, numbers = np.unique(trees.sums(forest["identity"]), return_index=True)
-        numbers = np.sort(numbers[~np.isin(identities, known)] if len(known) else numbers)
+        identities = trees.sums(forest["identity"])
+        distinct, numbers = np.unique(identities, return_index=True)
+        numbers = np.sort(numbers[~np.isin(distinct, known)] if len(known) else numbers)
         representation, structure = (
             total + shares(forest, self.scores, self.sums, forest[key], trees)[numbers]
             for key in ("identity", "structure")
@@ -195,7 +196,7 @@ class Candidates:
         return _Listed(
             Weighed(self.leaves, forest, trees, False),
             numbers,
-            trees.sums(forest["identity"])[numbers],
+            identities[numbers],
             trees.sums(forest["structure"])[numbers],
             trees.sums(self.scores)[numbers],
             representation,

@@ -30,7 +30,7 @@ from lfgdop.dop.weights import Context
 from lfgdop.evaluate import read_gold
 from lfgdop.evaluate.reading import first_representation
 from lfgdop.formats.conllu import read_sentences
-from lfgdop.runtime import own_process
+from lfgdop.running.runtime import own_process
 
 LANGUAGES = {
     "Wolof": ("wo_wtb-ud-train", "wo_wtb-ud-dev"),

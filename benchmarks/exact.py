@@ -12,7 +12,7 @@ from time import process_time
 
 import lfgdop
 from lfgdop.analysis import Sentence
-from lfgdop.runtime import own_process
+from lfgdop.running.runtime import own_process
 
 SETTINGS = {
     "kaplan": "--preset kaplan --backoff words",

@@ -15,7 +15,7 @@ import lfgdop
 from lfgdop.dop.scorers import Example
 from lfgdop.dop.scorers.training import train_network
 from lfgdop.formats.conllu import read_arcs
-from lfgdop.runtime import one_blas_thread
+from lfgdop.running.runtime import one_blas_thread
 
 TREEBANKS = {
     "GUM": "gum/",

@@ -11,7 +11,7 @@ from tempfile import TemporaryDirectory
 from running import LFGDOP, measure
 
 import lfgdop
-from lfgdop.runtime import no_collection
+from lfgdop.running.runtime import no_collection
 from lfgdop.text.model import TextModel
 
 TREEBANKS = {

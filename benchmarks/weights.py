@@ -22,7 +22,7 @@ from lfgdop.dop.settings import Settings
 from lfgdop.dop.weights import Weights
 from lfgdop.files import shipped
 from lfgdop.lfg import governable_functions
-from lfgdop.runtime import own_process
+from lfgdop.running.runtime import own_process
 from lfgdop.text.model import TextModel
 
 SENTENCES = 400

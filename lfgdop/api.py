@@ -16,12 +16,12 @@ from lfgdop import formats, models
 from lfgdop.analysis import DEFAULTS, Options, Parser, Result, Sentence
 from lfgdop.batch import tokenizer_of, with_text
 from lfgdop.constraints import require_known
+from lfgdop.constraints.names import Names, alternatives
 from lfgdop.errors import UsageError, wrong_type
 from lfgdop.files import StrPath
 from lfgdop.formats import sentences as inputs
 from lfgdop.formats.tokens import WANTED, is_token_list, sentence_of
 from lfgdop.lfg import Representation
-from lfgdop.names import Names, alternatives
 
 if TYPE_CHECKING:
     from lfgdop.dop.bag import Bag

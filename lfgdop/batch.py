@@ -21,13 +21,13 @@ from lfgdop.analysis import DEFAULTS, Options, Parser, Result, Sentence
 from lfgdop.dag.model_file import is_model
 from lfgdop.errors import InputError, LfgDopError, UsageError
 from lfgdop.files import PRIVATE, StrPath, writing
+from lfgdop.files.journal import Journal, journal_path, key_of
+from lfgdop.files.locks import sole_writer
 from lfgdop.formats.jsonl import result_from_record
 from lfgdop.formats.sentences import Line, numbered, split, tokenized
-from lfgdop.journal import Journal, journal_path, key_of
-from lfgdop.locks import sole_writer
 from lfgdop.models import files_of, load, require_known_names
-from lfgdop.progress import notice, track
-from lfgdop.runtime import no_collection
+from lfgdop.running.progress import notice, track
+from lfgdop.running.runtime import no_collection
 from lfgdop.text import GivenWords, Tokenizer, realigned
 
 CHUNK, NEURAL_CHUNK = 16, 512
@@ -136,7 +136,7 @@ class Batch:
         if not self._is_shared_out:
             yield from task.records(task.parser, items)
             return
-        from lfgdop.pools import cluster_pool, local_pool
+        from lfgdop.running.pools import cluster_pool, local_pool
 
         size = NEURAL_CHUNK if is_model(self.model) else CHUNK
         # The first task is sent even if it is empty, so that a bad model is always reported.

@@ -16,7 +16,7 @@ from zipfile import BadZipFile, ZipFile
 
 from lfgdop.errors import InputError, LfgDopError, UsageError
 from lfgdop.files import StrPath, shipped
-from lfgdop.progress import notice, track
+from lfgdop.running.progress import notice, track
 
 GUM_VERSION = "V11.1.0"
 PMB_VERSION = "2.2.0"

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from lfgdop.errors import InputError, LfgDopError
-from lfgdop.progress import track
+from lfgdop.running.progress import track
 
 try:
     import torch

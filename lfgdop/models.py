@@ -8,10 +8,10 @@ from typing import Any
 
 from lfgdop.analysis import Options, Parser
 from lfgdop.constraints import require_known
+from lfgdop.constraints.names import Names
 from lfgdop.errors import InputError, UsageError
 from lfgdop.files import StrPath, plain_name, read_text
 from lfgdop.lfg import MEMBERS, PRED
-from lfgdop.names import Names
 
 _COMMENT_OR_TEMPLATE = re.compile(r'`.|"[^"]*"|@\(?\s*[\w-]+|^\s*[\w-]+\s+=\s', re.MULTILINE)
 _LEXICAL_CATEGORY = re.compile(r"\s\S+\s+(?:XLE|\*)(?=\s)")

@@ -8,12 +8,11 @@ from pathlib import Path
 
 ROOT = Path(__file__).parents[1]
 LAYERS = [
-    "errors limits runtime",
-    "progress worker",
-    "locks",
+    "errors limits",
+    "running",
     "files",
-    "lfg meaning journal pools download encoders",
-    "names text",
+    "lfg meaning download encoders",
+    "text",
     "analysis annotate constraints",
     "formats views",
     "dop dag rules evaluate",

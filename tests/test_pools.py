@@ -11,8 +11,8 @@ import pytest
 
 from lfgdop.errors import InputError, LfgDopError
 from lfgdop.formats import read_corpus
-from lfgdop.pools import Pool, cluster_pool
-from lfgdop.worker import Abandoned
+from lfgdop.running.pools import Pool, cluster_pool
+from lfgdop.running.worker import Abandoned
 
 
 @pytest.fixture(scope="module")
@@ -58,7 +58,7 @@ def test_what_a_job_prints_does_not_spoil_its_answer(workers):
 
 def test_a_script_with_no_main_guard_runs_once(tmp_path):
     (tmp_path / "script.py").write_text(
-        "from lfgdop.pools import local_pool\n"
+        "from lfgdop.running.pools import local_pool\n"
         "with local_pool(2) as pool:\n"
         "    print(*pool.map(abs, [-1, -2]))\n"
     )
@@ -71,8 +71,10 @@ def test_a_cluster_that_has_lost_its_last_worker_says_so(monkeypatch):
     local = {"host": "127.0.0.1", "dashboard_address": None, "processes": False}
     with distributed.LocalCluster(n_workers=1, protocol="tcp", **local) as cluster:
         said = []
-        monkeypatch.setattr("lfgdop.pools.SLOW_SECONDS", 0.05)
-        monkeypatch.setattr("lfgdop.pools.notice", lambda m: (said.append(m), cluster.scale(1)))
+        monkeypatch.setattr("lfgdop.running.pools.SLOW_SECONDS", 0.05)
+        monkeypatch.setattr(
+            "lfgdop.running.pools.notice", lambda m: (said.append(m), cluster.scale(1))
+        )
 
         def numbers():
             cluster.scale(0)

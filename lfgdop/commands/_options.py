@@ -14,7 +14,7 @@ from lfgdop import formats
 from lfgdop.analysis import Result
 from lfgdop.errors import InputError, UsageError
 from lfgdop.files import StrPath, is_ours, is_read_only, writing
-from lfgdop.progress import notice
+from lfgdop.running.progress import notice
 
 Inputs = Iterable[StrPath | None]
 Command = TypeVar("Command", bound=Callable[..., Any])

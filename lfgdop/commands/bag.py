@@ -14,8 +14,8 @@ from lfgdop.commands._options import (
     trees_option,
 )
 from lfgdop.errors import UsageError
-from lfgdop.progress import notice
-from lfgdop.runtime import own_process
+from lfgdop.running.progress import notice
+from lfgdop.running.runtime import own_process
 
 bag_argument = click.argument("bag", type=click.Path())
 _SOURCES_SHOWN, _VARIANTS_SHOWN = 2, 5

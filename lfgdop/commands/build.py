@@ -4,8 +4,8 @@ import click
 
 from lfgdop.commands._options import force_option, forced, guard, trees_option
 from lfgdop.dop.settings import CHOICES, PRESETS, RESTRICTIONS, Settings
-from lfgdop.progress import notice
-from lfgdop.runtime import no_collection, own_process
+from lfgdop.running.progress import notice
+from lfgdop.running.runtime import no_collection, own_process
 
 
 @click.command("build")

@@ -8,7 +8,7 @@ from lfgdop.commands._options import out_option, output, output_format, trees_op
 from lfgdop.errors import UsageError
 from lfgdop.formats.checking import Report, check
 from lfgdop.models import is_grammar
-from lfgdop.progress import notice
+from lfgdop.running.progress import notice
 
 
 @click.command()

@@ -52,7 +52,7 @@ def command(
     give -o report.html.
     """
     from lfgdop.evaluate.tables import render
-    from lfgdop.progress import notice
+    from lfgdop.running.progress import notice
     from lfgdop.studies.comparison import Comparison
     from lfgdop.studies.folder import ResultsFolder
     from lfgdop.studies.report import report, save

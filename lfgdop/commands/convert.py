@@ -2,7 +2,7 @@ import click
 
 from lfgdop.commands._options import emit, format_option, out_option, output_format, trees_option
 from lfgdop.formats.picking import to_convert
-from lfgdop.progress import track
+from lfgdop.running.progress import track
 
 
 @click.command()

@@ -1,7 +1,7 @@
 import click
 
 from lfgdop.commands._options import emit, format_option, out_option
-from lfgdop.runtime import own_process
+from lfgdop.running.runtime import own_process
 
 CORPUS = "corpora/english-train.lfgbank"
 SENTENCE = "Lee saw the sailor with the telescope."
@@ -18,7 +18,7 @@ def command(out: str | None, format: str | None) -> None:
 
     import lfgdop
     from lfgdop.files import shipped
-    from lfgdop.progress import notice
+    from lfgdop.running.progress import notice
 
     with TemporaryDirectory() as folder:
         bag = lfgdop.build_bag(lfgdop.read_corpus(shipped(CORPUS)), Path(folder, "demo.db"))

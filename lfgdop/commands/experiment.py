@@ -38,7 +38,7 @@ def command(
     Run the same command again to resume, or after adding to the grid.
     """
     from lfgdop.evaluate.tables import render
-    from lfgdop.progress import notice
+    from lfgdop.running.progress import notice
     from lfgdop.studies.design import read_design
     from lfgdop.studies.experiment import run_experiment
 

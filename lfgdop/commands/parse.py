@@ -23,7 +23,7 @@ from lfgdop.commands._parsing import (
     with_derivations,
 )
 from lfgdop.errors import InputError, UsageError
-from lfgdop.runtime import own_process
+from lfgdop.running.runtime import own_process
 
 
 @click.command("parse")
@@ -76,7 +76,7 @@ def command(
     from lfgdop.batch import Batch
     from lfgdop.formats.sentences import lines_or_sentences
     from lfgdop.models import is_grammar, require_model
-    from lfgdop.progress import notice
+    from lfgdop.running.progress import notice
 
     require_model(model)
     if bool(sentences) == (source is not None):

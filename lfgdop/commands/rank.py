@@ -12,7 +12,7 @@ from lfgdop.commands._parsing import (
     require_option,
     with_derivations,
 )
-from lfgdop.runtime import own_process
+from lfgdop.running.runtime import own_process
 
 
 @click.command("rank")
@@ -39,7 +39,7 @@ def command(
     own_process()
     from lfgdop import formats
     from lfgdop.api import rank
-    from lfgdop.progress import track
+    from lfgdop.running.progress import track
 
     options = with_derivations(options, output_format(out, format))
     candidates = formats.read(files, trees, all_readings=True)

@@ -10,8 +10,8 @@ from lfgdop.commands._options import (
     output_format,
     trees_option,
 )
-from lfgdop.progress import notice
-from lfgdop.runtime import own_process
+from lfgdop.running.progress import notice
+from lfgdop.running.runtime import own_process
 from lfgdop.views.captions import printable
 
 _ROWS = 20

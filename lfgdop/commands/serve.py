@@ -4,8 +4,8 @@ import sys
 
 import click
 
-from lfgdop.progress import notice
-from lfgdop.runtime import own_process
+from lfgdop.running.progress import notice
+from lfgdop.running.runtime import own_process
 
 
 @click.command()

@@ -60,7 +60,7 @@ def command(
 def _pairs(model: str, files: tuple[str, ...], out: str | None, format: str) -> None:
     from lfgdop import models
     from lfgdop.evaluate.tables import render
-    from lfgdop.progress import notice
+    from lfgdop.running.progress import notice
     from lfgdop.studies.judgements import judge, pair_tables, read_pairs
     from lfgdop.studies.running import with_progress
 
@@ -80,9 +80,9 @@ def _pairs(model: str, files: tuple[str, ...], out: str | None, format: str) -> 
 
 
 def _suite(parser: Parser, inputs: list[str], record: bool, out: str | None, format: str) -> None:
-    from lfgdop.progress import notice
     from lfgdop.rules.parser import GrammarParser
     from lfgdop.rules.suite import recorded, run_suite, summary
+    from lfgdop.running.progress import notice
     from lfgdop.studies.judgements import run_bag_suite, suite_table
 
     if isinstance(parser, GrammarParser):

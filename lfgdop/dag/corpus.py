@@ -18,7 +18,7 @@ from lfgdop.lfg import governable_functions
 from lfgdop.limits import MAX_WORDS
 from lfgdop.meaning import Drs
 from lfgdop.meaning.wellformed import LATER_ARGUMENTS, release_of
-from lfgdop.progress import notice
+from lfgdop.running.progress import notice
 from lfgdop.text import normalize
 
 

@@ -12,7 +12,7 @@ from lfgdop.dag.settings import COLUMNS, PRESETS, Settings
 from lfgdop.errors import InputError
 from lfgdop.files import StrPath, replacing
 from lfgdop.lfg import Representation
-from lfgdop.progress import notice
+from lfgdop.running.progress import notice
 
 if TYPE_CHECKING:
     from lfgdop.dag.network.parser import NeuralParser

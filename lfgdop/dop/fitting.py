@@ -25,7 +25,7 @@ from lfgdop.dop.scorers.votes import VotedScores, Votes, surprises
 from lfgdop.dop.weights import Powers, Unlisted, Variants, Weights
 from lfgdop.lfg import Representation, identity
 from lfgdop.lfg.triples import triples
-from lfgdop.progress import track
+from lfgdop.running.progress import track
 
 LONGEST = 30
 """A longer sentence is slow to parse, and seldom has the right analysis among its candidates."""

@@ -8,7 +8,7 @@ import numba
 import numpy as np
 from numba.core import event
 
-from lfgdop.progress import notice
+from lfgdop.running.progress import notice
 
 Array = np.ndarray
 Function = TypeVar("Function", bound=Callable[..., Any])

@@ -28,6 +28,7 @@ from lfgdop.analysis import (
     Sentence,
 )
 from lfgdop.constraints import Constraints, require_known
+from lfgdop.constraints.names import Names
 from lfgdop.dop.bag.names import names_in
 from lfgdop.dop.chart import parsing
 from lfgdop.dop.chart.given import TagEvidence, given_columns, with_columns
@@ -44,8 +45,7 @@ from lfgdop.files import StrPath
 from lfgdop.lfg import Representation, identity
 from lfgdop.lfg.ignoring import without
 from lfgdop.limits import MAX_READINGS, MAX_WORDS
-from lfgdop.names import Names
-from lfgdop.runtime import one_blas_thread
+from lfgdop.running.runtime import one_blas_thread
 from lfgdop.text import Tokenizer
 
 if TYPE_CHECKING:

@@ -25,7 +25,7 @@ from lfgdop.formats import Paths, files_in, settle
 from lfgdop.lfg import CHECK, Representation, governable_functions, violations
 from lfgdop.lfg.ignoring import without
 from lfgdop.meaning import Drs, Graph
-from lfgdop.progress import notice
+from lfgdop.running.progress import notice
 
 WORD_SCORES = ("uas", "upos", "xpos", "ufeats", "lemmas", "words", "tokens", "sentences")
 """The further measures of the CoNLL 2018 shared task."""

@@ -16,7 +16,7 @@ from lfgdop.analysis import Analysis, Result
 from lfgdop.errors import InputError, UsageError, wrong_type
 from lfgdop.files import StrPath, numbered_lines, plain_name
 from lfgdop.lfg import Representation, identity
-from lfgdop.progress import notice
+from lfgdop.running.progress import notice
 
 Paths = StrPath | Iterable[StrPath]
 

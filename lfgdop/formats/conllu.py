@@ -16,7 +16,7 @@ from lfgdop.files import StrPath, numbered_lines, plain_name
 from lfgdop.formats.conllu_writer import write as write
 from lfgdop.formats.ptb import read_trees, unescape
 from lfgdop.lfg import Dependency, EmptyNode, Morphology, Node, Surface
-from lfgdop.progress import notice
+from lfgdop.running.progress import notice
 from lfgdop.text import normalize, word_offsets
 
 _NO_WORD = re.compile(r"[0-9]{1,9}[-.][0-9]{1,9}")

@@ -25,7 +25,7 @@ from lfgdop.lfg import (
 )
 from lfgdop.limits import MAX_NESTING
 from lfgdop.meaning import Drs, Edge, Graph, Meaning
-from lfgdop.progress import notice
+from lfgdop.running.progress import notice
 from lfgdop.text import normalize
 
 Record = dict[str, Any]

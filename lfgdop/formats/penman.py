@@ -14,7 +14,7 @@ from lfgdop.files import StrPath
 from lfgdop.formats.meanings import first_meaning, one_line, read_plain, split_words, text_of
 from lfgdop.limits import MAX_NESTING
 from lfgdop.meaning import Edge, Graph
-from lfgdop.progress import notice
+from lfgdop.running.progress import notice
 
 _STRING = re.compile(r'"(?:[^"\\\n]|\\.)*"')
 _SYMBOL = re.compile(r'[^\s"()/:~#][^\s"()/:~]*')

@@ -17,7 +17,7 @@ from lfgdop.files import StrPath
 from lfgdop.formats.meanings import first_meaning, read_plain, split_words, text_of
 from lfgdop.meaning import Edge, Graph
 from lfgdop.meaning.wellformed import COMPARISONS, LATER_ROLES
-from lfgdop.progress import notice
+from lfgdop.running.progress import notice
 
 BOX, MEMBER = "box", "member"
 

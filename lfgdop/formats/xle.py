@@ -20,7 +20,7 @@ from lfgdop.formats.xle_tree import Facts
 from lfgdop.formats.xle_writer import NOTE, checksum, write
 from lfgdop.lfg import identity
 from lfgdop.limits import MAX_READINGS
-from lfgdop.progress import notice
+from lfgdop.running.progress import notice
 
 __all__ = ["Packed", "read", "read_packed", "write"]
 

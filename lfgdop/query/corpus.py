@@ -14,15 +14,15 @@ from typing import Any
 
 from lfgdop import formats
 from lfgdop.analysis import Result
+from lfgdop.constraints.names import alternatives
 from lfgdop.dop.bag import Bag, store
 from lfgdop.errors import UsageError
 from lfgdop.files import StrPath, numbered_lines
 from lfgdop.formats.jsonl import Record, from_record, to_record
 from lfgdop.lfg import MEMBERS, PRED, Representation
-from lfgdop.names import alternatives
 from lfgdop.query.constraints import for_constraint
 from lfgdop.query.matching import CAT, FN, WORD, Description, Match, Words, nodes, read_query
-from lfgdop.runtime import no_collection
+from lfgdop.running.runtime import no_collection
 from lfgdop.views.captions import counted
 from lfgdop.views.marks import MARKED, Mark
 

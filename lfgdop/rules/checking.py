@@ -16,7 +16,7 @@ from lfgdop.rules.grammar import Grammar
 from lfgdop.rules.lexicon import TOKEN, in_entry
 from lfgdop.rules.notation import Place
 from lfgdop.rules.schemata import Form, Path, Schema
-from lfgdop.runtime import no_collection
+from lfgdop.running.runtime import no_collection
 
 Slips = Iterator[tuple[Place, str]]
 

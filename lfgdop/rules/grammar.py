@@ -12,7 +12,6 @@ from pathlib import Path
 
 from lfgdop.errors import InputError
 from lfgdop.lfg import MEMBERS
-from lfgdop.progress import notice
 from lfgdop.rules.automaton import Automaton, RuleState
 from lfgdop.rules.config import Config
 from lfgdop.rules.descriptions import DescriptionReader
@@ -24,6 +23,7 @@ from lfgdop.rules.predicates import PredicateReader, category_name
 from lfgdop.rules.regular import Pattern, union
 from lfgdop.rules.schemata import Schema
 from lfgdop.rules.templates import Template, Templates, substituted
+from lfgdop.running.progress import notice
 
 _PARAMETER = re.compile(r"([^\s,${}\[\]]+)(?:\s*\$\s*\{([^}]*)\})?")
 

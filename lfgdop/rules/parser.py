@@ -17,7 +17,6 @@ from lfgdop.errors import InputError, LfgDopError, LimitError, UsageError
 from lfgdop.files import StrPath
 from lfgdop.lfg import Representation
 from lfgdop.limits import MAX_FAILURES, MAX_FILTERED, MAX_READINGS, MAX_WORDS
-from lfgdop.progress import notice
 from lfgdop.rules import diagnosis
 from lfgdop.rules.chart import Item, Way, analyses
 from lfgdop.rules.derivations import Attachment, BestFirst, Derivation, attachment, in_order
@@ -26,7 +25,8 @@ from lfgdop.rules.grammar import Grammar
 from lfgdop.rules.lattice import Lattice
 from lfgdop.rules.predicates import category_name
 from lfgdop.rules.readings import Reading
-from lfgdop.runtime import no_collection
+from lfgdop.running.progress import notice
+from lfgdop.running.runtime import no_collection
 from lfgdop.text import Tokenizer
 
 Score = Callable[[Attachment], float]

@@ -23,9 +23,9 @@ from lfgdop.errors import LimitError, UsageError
 from lfgdop.evaluate import evaluate
 from lfgdop.files import StrPath, read_text
 from lfgdop.lfg import Representation
-from lfgdop.pools import values_of
-from lfgdop.progress import notice
-from lfgdop.runtime import no_collection
+from lfgdop.running.pools import values_of
+from lfgdop.running.progress import notice
+from lfgdop.running.runtime import no_collection
 from lfgdop.studies.design import Design, Run
 from lfgdop.studies.folder import ResultsFolder
 from lfgdop.studies.folds import Fold, make_folds

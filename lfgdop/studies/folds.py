@@ -12,7 +12,7 @@ from lfgdop.evaluate import read_gold
 from lfgdop.evaluate.alignment import has_answer, holds_meanings, within
 from lfgdop.evaluate.reading import first_representation
 from lfgdop.lfg import Representation
-from lfgdop.progress import notice
+from lfgdop.running.progress import notice
 from lfgdop.studies.design import Design
 
 T = TypeVar("T")

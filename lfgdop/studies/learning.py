@@ -7,7 +7,7 @@ from pathlib import Path
 from lfgdop import formats, models
 from lfgdop.analysis import Parser
 from lfgdop.errors import InputError
-from lfgdop.progress import notice
+from lfgdop.running.progress import notice
 
 _DEV_SHARE = 10
 """One training sentence in this many chooses the neural model's best epoch."""

@@ -6,7 +6,7 @@ from time import monotonic, process_time
 from typing import TypeVar
 
 from lfgdop.analysis import DEFAULTS, Options, Parser, Result, Sentence
-from lfgdop.progress import notice, track
+from lfgdop.running.progress import notice, track
 
 T = TypeVar("T")
 QUIET_SECONDS = 20

@@ -11,6 +11,7 @@ from werkzeug.exceptions import HTTPException
 from lfgdop.errors import LfgDopError
 from lfgdop.formats.lfgbank import format_fragment
 from lfgdop.limits import MAX_UPLOAD_BYTES
+from lfgdop.running.worker import Abandoned
 from lfgdop.views import html
 from lfgdop.views.branches import whole_of
 from lfgdop.web import browsing, editing, pages, parsing, queue, treebanking
@@ -19,7 +20,6 @@ from lfgdop.web.discriminants import KINDS, word_name
 from lfgdop.web.guards import guard
 from lfgdop.web.jobs import RANKER_RELAXED
 from lfgdop.web.workbench import N_BEST, Workbench
-from lfgdop.worker import Abandoned
 
 _THREADS = 32
 

@@ -11,8 +11,8 @@ from lfgdop import formats
 from lfgdop.analysis import Result
 from lfgdop.errors import InputError, UsageError
 from lfgdop.files import is_read_only, plain_name, read_text, replacing
+from lfgdop.files.locks import sole_writer
 from lfgdop.lfg import Representation
-from lfgdop.locks import sole_writer
 from lfgdop.web.jobs import Version
 from lfgdop.web.keys import keys_of, sentence_key
 

@@ -9,13 +9,13 @@ from typing import Any, NamedTuple
 
 from lfgdop import api, formats, models
 from lfgdop.analysis import FragmentUse, Options, Result, Sentence
+from lfgdop.constraints.names import Names
 from lfgdop.dag.model_file import is_model
 from lfgdop.dop.bag import Bag
 from lfgdop.errors import InputError
 from lfgdop.files import numbered_lines
 from lfgdop.lfg import Representation
 from lfgdop.limits import MAX_BEAM
-from lfgdop.names import Names
 from lfgdop.query import Found, Hit, search
 from lfgdop.query.corpus import is_sqlite
 from lfgdop.text import is_blank

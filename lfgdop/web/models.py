@@ -10,12 +10,12 @@ from typing import TypeVar
 from lfgdop.dop.bag import Bag, store
 from lfgdop.errors import LfgDopError
 from lfgdop.lfg import Representation, identity
-from lfgdop.pools import Pool
+from lfgdop.running.pools import Pool
+from lfgdop.running.worker import Cancelled
 from lfgdop.views.contrast import differences
 from lfgdop.web import jobs
 from lfgdop.web.advice import for_page
 from lfgdop.web.jobs import Version
-from lfgdop.worker import Cancelled
 
 T = TypeVar("T")
 

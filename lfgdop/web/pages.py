@@ -12,13 +12,13 @@ from flask import Response, abort, current_app, g, render_template, request, url
 from lfgdop import formats
 from lfgdop.analysis import Result
 from lfgdop.errors import UsageError
+from lfgdop.running.worker import Cancelled
 from lfgdop.views.marks import Look, Mark
 from lfgdop.web.discriminants import Decision
 from lfgdop.web.keys import letters_key
 from lfgdop.web.models import Model
 from lfgdop.web.queue import Item
 from lfgdop.web.workbench import N_BEST, Query, Workbench
-from lfgdop.worker import Cancelled
 
 T = TypeVar("T")
 

@@ -18,7 +18,7 @@ from lfgdop import formats
 from lfgdop.analysis import Result
 from lfgdop.errors import InputError, UsageError
 from lfgdop.files import PRIVATE, numbered_lines, plain_name, read_text, replacing
-from lfgdop.locks import sole_writer
+from lfgdop.files.locks import sole_writer
 from lfgdop.web.choices import Choices
 from lfgdop.web.jobs import Version
 from lfgdop.web.keys import letters_key, sentence_key, was_saved_for

@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 from lfgdop.errors import InputError
 from lfgdop.files import PRIVATE, numbered_lines, replacing
+from lfgdop.files.locks import sole_writer
 from lfgdop.formats.jsonl import from_record, to_record
 from lfgdop.lfg import Representation
-from lfgdop.locks import sole_writer
 
 
 class Removal(NamedTuple):

@@ -2,8 +2,8 @@
 
 from collections.abc import Collection, Iterator
 
+from lfgdop.constraints.names import Names, nearest
 from lfgdop.lfg import MEMBERS, Representation, Violation, forms, links
-from lfgdop.names import Names, nearest
 
 
 def slips(shown: Representation, names: Names, governable: Collection[str]) -> Iterator[Violation]:

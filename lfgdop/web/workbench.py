@@ -12,13 +12,14 @@ from tempfile import TemporaryDirectory, mkdtemp
 from typing import TypeVar
 
 from lfgdop.analysis import Analysis, Derivation, Options, Result
+from lfgdop.constraints.names import Names
 from lfgdop.dop.bag import Bag
 from lfgdop.errors import InputError, LfgDopError, UsageError
 from lfgdop.files import StrPath, read_text
+from lfgdop.files.locks import sole_writer
 from lfgdop.lfg import Representation, Violation, governable_functions, violations
-from lfgdop.locks import sole_writer
-from lfgdop.names import Names
-from lfgdop.pools import Pool
+from lfgdop.running.pools import Pool
+from lfgdop.running.worker import Cancelled
 from lfgdop.web import jobs
 from lfgdop.web.choices import Choices
 from lfgdop.web.discriminants import Decision, Readings, reading_key
@@ -27,7 +28,6 @@ from lfgdop.web.keys import sentence_key
 from lfgdop.web.models import Model
 from lfgdop.web.queue import Item, Queue, holds_readings, holds_sentences, text_of
 from lfgdop.web.removals import Removal, Removals
-from lfgdop.worker import Cancelled
 
 T = TypeVar("T")
 

@@ -15,9 +15,9 @@ from lfgdop.api import parse
 from lfgdop.batch import Batch, each_on_its_own
 from lfgdop.dop.bag import Bag
 from lfgdop.errors import LfgDopError
+from lfgdop.files.journal import journal_path
 from lfgdop.formats.sentences import lines_or_sentences
-from lfgdop.journal import journal_path
-from lfgdop.pools import AHEAD, local_pool
+from lfgdop.running.pools import AHEAD, local_pool
 
 NOUNS = ["Kim", "Lee", "soup", "stars", "pizza", "olives", "spoons"]
 SENTENCES = [f"{a} saw {b}" for a, b in itertools.product(NOUNS, repeat=2)]

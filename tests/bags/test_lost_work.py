@@ -13,8 +13,8 @@ from lfgdop.dop.bag import Bag, build_bag, store
 from lfgdop.dop.settings import Settings
 from lfgdop.errors import InputError
 from lfgdop.files import writing
+from lfgdop.files.journal import journal_path
 from lfgdop.formats import read_corpus
-from lfgdop.journal import journal_path
 
 KAPLAN = Settings.of("kaplan")
 GRAMMAR = """A B CONFIG (1.0)

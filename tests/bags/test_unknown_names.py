@@ -3,9 +3,9 @@
 import pytest
 
 from lfgdop import load, parse, rank, search
+from lfgdop.constraints.names import Names
 from lfgdop.errors import UsageError
 from lfgdop.files import shipped
-from lfgdop.names import Names
 
 
 @pytest.mark.parametrize("option", ["--require", "--forbid"])

@@ -16,7 +16,7 @@ from lfgdop.dop.settings import Settings
 from lfgdop.errors import UsageError
 from lfgdop.files import shipped
 from lfgdop.formats.lfgbank import parse_fragment
-from lfgdop.runtime import no_collection
+from lfgdop.running.runtime import no_collection
 
 TELESCOPE = "Lee saw the sailor with the telescope ."
 

@@ -27,7 +27,7 @@ from lfgdop.dag.notations import FSTRUCTURE, Notation
 from lfgdop.dag.settings import Settings
 from lfgdop.encoders import Pretrained, best_device, has_bfloat16, moments_of, restore_moments
 from lfgdop.errors import InputError
-from lfgdop.progress import notice, track
+from lfgdop.running.progress import notice, track
 
 _DEV_WORDS = 4000
 """About this much of the dev set, evenly spaced, is parsed after each epoch."""

@@ -30,8 +30,8 @@ from lfgdop.dop.sums.estimator import count_tokens
 from lfgdop.dop.weights import UNFITTED, Weights
 from lfgdop.files import StrPath
 from lfgdop.lfg import Representation, governable_functions
-from lfgdop.progress import track
-from lfgdop.runtime import one_blas_thread
+from lfgdop.running.progress import track
+from lfgdop.running.runtime import one_blas_thread
 from lfgdop.text.model import TextModel
 
 MOST_LISTED_TOKENS = 10_000

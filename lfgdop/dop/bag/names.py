@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable
 
+from lfgdop.constraints.names import Names
 from lfgdop.dop.annotated.descriptions import UNCERTAIN, WORD
 from lfgdop.dop.annotated.subtrees import Symbol, decoded
 from lfgdop.lfg.distribution import DISTRIBUTED
-from lfgdop.names import Names
 
 
 def names_in(symbols: Iterable[Symbol], descriptions: Iterable[str]) -> Names:

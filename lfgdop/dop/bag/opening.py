@@ -16,8 +16,8 @@ from lfgdop.dop.weights import Weights
 from lfgdop.errors import LimitError
 from lfgdop.files import StrPath
 from lfgdop.lfg import Representation
-from lfgdop.progress import notice
-from lfgdop.runtime import no_collection
+from lfgdop.running.progress import notice
+from lfgdop.running.runtime import no_collection
 
 if TYPE_CHECKING:
     from lfgdop.dop.chart.model import Model

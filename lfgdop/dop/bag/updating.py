@@ -15,11 +15,11 @@ from lfgdop.dop.bag.store import Meta
 from lfgdop.dop.settings import Settings
 from lfgdop.errors import InputError, UsageError
 from lfgdop.files import StrPath
+from lfgdop.files.locks import sole_writer
 from lfgdop.lfg import Representation, governable_functions, violations
 from lfgdop.lfg.ignoring import without
-from lfgdop.locks import sole_writer
-from lfgdop.progress import notice
-from lfgdop.runtime import no_collection
+from lfgdop.running.progress import notice
+from lfgdop.running.runtime import no_collection
 
 if TYPE_CHECKING:
     from lfgdop.dop.scorers import Scorer

@@ -21,7 +21,7 @@ from lfgdop.dop.exact.ranking import Ranker
 from lfgdop.dop.readings import Reading, Readings
 from lfgdop.dop.settings import Settings
 from lfgdop.lfg import Representation, forms, governable_functions, identity
-from lfgdop.progress import track
+from lfgdop.running.progress import track
 
 MAX_LISTED_TOKENS = 50_000
 """`types` is known for a bag of up to this many tokens."""

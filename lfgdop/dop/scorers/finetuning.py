@@ -31,7 +31,7 @@ from lfgdop.encoders import (
 )
 from lfgdop.errors import InputError
 from lfgdop.files import replacing
-from lfgdop.progress import notice, track
+from lfgdop.running.progress import notice, track
 from lfgdop.text import normalize
 
 CHECKPOINT_SECONDS = 180

@@ -14,8 +14,8 @@ from lfgdop.dop.scorers.features import Dictionary
 from lfgdop.dop.scorers.layers import BUCKETS, NO_LABEL, Attention, BiLSTM, F, Matrix
 from lfgdop.dop.scorers.network import Network
 from lfgdop.dop.scorers.outputs import PARTS, Outputs, batches_of, held_out_of
-from lfgdop.progress import track
-from lfgdop.runtime import one_blas_thread
+from lfgdop.running.progress import track
+from lfgdop.running.runtime import one_blas_thread
 
 MOST_FEATURES = 30_000
 

@@ -16,10 +16,10 @@ from queue import Empty, SimpleQueue
 from typing import IO, Any
 
 from lfgdop.errors import LfgDopError
-from lfgdop.runtime import own_process
+from lfgdop.running.runtime import own_process
 
 Cancelled = Callable[[], bool]
-_PROGRAM = "import sys; sys.path[:] = sys.argv[1:]; from lfgdop.worker import serve; serve()"
+_PROGRAM = f"import sys; sys.path[:] = sys.argv[1:]; from {__name__} import serve; serve()"
 
 
 class Abandoned(Exception):

@@ -8,7 +8,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from lfgdop.errors import InputError
-from lfgdop.progress import notice
+from lfgdop.running.progress import notice
 
 _holders: dict[Path, int] = {}
 """The thread of this process that holds each lock, and so may take it again."""

@@ -19,9 +19,9 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from lfgdop.constraints.names import Names, alternatives
 from lfgdop.errors import InputError, UsageError
 from lfgdop.lfg import MEMBERS, FStructure, Node, Representation, forms
-from lfgdop.names import Names, alternatives
 from lfgdop.text import normalize
 
 _WORD = r'"[^"]+"(?:#\d+)?|[^\s",()\[\]]+'

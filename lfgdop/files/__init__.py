@@ -15,7 +15,7 @@ from typing import TextIO, cast
 import webencodings
 
 from lfgdop.errors import InputError
-from lfgdop.locks import sole_writer
+from lfgdop.files.locks import sole_writer
 
 StrPath = str | os.PathLike[str]
 
@@ -197,5 +197,5 @@ def is_read_only(path: StrPath) -> bool:
 
 def shipped(name: str) -> Path:
     """A file under grammars/ or corpora/. A wheel holds those folders inside the package."""
-    package = Path(__file__).parent
+    package = Path(__file__).parents[1]
     return package / name if (package / name).exists() else package.parent / name

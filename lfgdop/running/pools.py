@@ -22,8 +22,8 @@ from queue import Empty, LifoQueue
 from typing import Any, TypeVar
 
 from lfgdop.errors import LfgDopError, UsageError
-from lfgdop.progress import notice
-from lfgdop.worker import Abandoned, Cancelled, Worker
+from lfgdop.running.progress import notice
+from lfgdop.running.worker import Abandoned, Cancelled, Worker
 
 S = TypeVar("S")
 T = TypeVar("T")

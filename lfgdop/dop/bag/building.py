@@ -1,4 +1,4 @@
-"""Counting a corpus into a bag's tables, from the start or on top of what they hold."""
+"""Counting a corpus into a bag's tables."""
 
 from __future__ import annotations
 
@@ -14,7 +14,6 @@ from lfgdop.dop.annotated.credits import atomic_attributes, lacks_credits, with_
 from lfgdop.dop.annotated.subtrees import Subtrees, Tally
 from lfgdop.dop.bag import store, tables
 from lfgdop.dop.bag.listing import Listing
-from lfgdop.dop.bag.opening import read_scorer
 from lfgdop.dop.bag.queries import bare_tree, depth_of
 from lfgdop.dop.bag.store import Meta
 from lfgdop.dop.chart.compiled import Compiled
@@ -74,7 +73,7 @@ def write_bag(
         examples = list(map(tally.add, track(with_credits(corpus), "Counting subtrees")))
         subtrees = tally.result()
         del tally
-        meta = _write_counts(database, subtrees, Subtrees(), meta)
+        meta = write_counts(database, subtrees, Subtrees(), meta)
         text = TextModel.learn(corpus[: meta.taught_sentences], meta.contractions)
         store.write_compiled(database, "taught text", text)
         store.write_compiled(database, "text", text.extended(corpus[meta.taught_sentences :]))
@@ -84,7 +83,7 @@ def write_bag(
             scorer, meta = trained.scorer, replace(meta, weights=weights.by_name())
         store.write_compiled(database, "scorer", scorer)
         taught = Instances().extended(examples[: meta.taught_sentences])
-        _write_instances(database, taught, examples[meta.taught_sentences :], scorer, meta)
+        write_instances(database, taught, examples[meta.taught_sentences :], scorer, meta)
         store.write_meta(database, replace(meta, encoder=scorer.encoder))
     if is_tuning:
         checkpoint.unlink(missing_ok=True)
@@ -129,7 +128,7 @@ def fit(
         )
 
 
-def _write_instances(
+def write_instances(
     database: Connection, old: Instances, new: Sequence[Example], scorer: Scorer, meta: Meta
 ) -> None:
     """``new`` are sentences that the scorer was not trained on."""
@@ -140,54 +139,7 @@ def _write_instances(
     store.write_compiled(database, "index", Index.of(instances, meta.taught_sentences))
 
 
-def can_amend(meta: Meta, old: Sequence[Representation], new: Sequence[Representation]) -> bool:
-    """Whether putting new sentences for the last ones leaves the counts of the rest as they are."""
-    return (
-        meta.settings.is_lexical
-        and (meta.listed_depth or meta.settings.max_depth) == 1
-        and not (meta.credits_predicted or any(map(lacks_credits, new)))
-        and governable_functions(new) <= set(meta.governable)
-        and not (old and meta.governs_later)
-    )
-
-
-def amend_bag(
-    path: StrPath, meta: Meta, old: Sequence[Representation], new: Sequence[Representation]
-) -> None:
-    """Take away the last sentences, ``old``, and count ``new`` after the rest."""
-    settings, first = meta.model, meta.sentences - len(old)
-    with store.writing(path, from_copy=True) as database:
-        stored = subtrees = store.read_compiled(database, "subtrees", Subtrees)
-        text = store.read_compiled(database, "taught text" if old else "text", TextModel)
-        if old:
-            listing = Listing(subtrees.since(first), settings, 1)
-            tables.remove_fragments(database, listing.types([each.id for each in old]))
-            meta = replace(meta, tokens=meta.tokens - count_tokens(subtrees, settings, first))
-            subtrees = subtrees.before(first, _tally(subtrees, meta, old)[0])
-            database.execute("DELETE FROM sentences WHERE number > ?", [first])
-            clause = "WHERE number > ? ORDER BY number"
-            text = text.extended(
-                list(store.read_sentences(database, clause, meta.taught_sentences))
-            )
-        tables.add_sentences(database, new)
-        store.write_compiled(database, "text", text.extended(new))
-        words = meta.words + sum(len(e.words) for e in new) - sum(len(e.words) for e in old)
-        meta = replace(meta, sentences=first + len(new), words=words)
-        tally, examples = _tally(subtrees, meta, new)
-        instances = store.read_compiled(database, "instances", Instances).before(first)
-        _write_instances(database, instances, examples, read_scorer(database), meta)
-        counted = tally.result()
-        store.write_meta(database, _write_counts(database, counted, subtrees, meta, stored))
-
-
-def _tally(
-    subtrees: Subtrees, meta: Meta, corpus: Sequence[Representation]
-) -> tuple[Tally, list[Example]]:
-    tally = Tally(subtrees, meta.model, frozenset(meta.governable))
-    return tally, list(map(tally.add, corpus))
-
-
-def _write_counts(
+def write_counts(
     database: Connection,
     subtrees: Subtrees,
     old: Subtrees,

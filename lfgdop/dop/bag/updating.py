@@ -8,7 +8,8 @@ from itertools import count
 from typing import TYPE_CHECKING
 
 from lfgdop.dop.bag import store
-from lfgdop.dop.bag.building import amend_bag, can_amend, write_bag
+from lfgdop.dop.bag.amending import amend_bag, can_amend
+from lfgdop.dop.bag.building import write_bag
 from lfgdop.dop.bag.opening import read_scorer
 from lfgdop.dop.bag.rebuilding import require_nothing_lost
 from lfgdop.dop.bag.store import Meta

@@ -253,7 +253,7 @@ def with_text(
         surface = sentence.surface
         # A grammar may join or cut the words that it is given.
         if surface and result.words != sentence.words:
-            surface = realigned(result.words, surface)
+            surface = realigned(result.words, replace(surface, misc=()))
         yield result.with_surface(surface)
 
 

@@ -9,23 +9,23 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from lfgdop.annotate.reading import OVERLAYS, Reading
 from lfgdop.annotate.relations import relation_of
-from lfgdop.lfg import MEMBERS, Dependency, EmptyNode, Representation, links
+from lfgdop.lfg import MEMBERS, Dependency, EmptyNode, links
 
 _UNSHARED = ("conj", "parataxis", "ref", "orphan")
 _OF_ANTECEDENT = {"advmod": "obl", "mark": "obl", "det": "nmod", "det:poss": "nmod:poss"}
 """A noun takes the place of *where* or *whose* with the relation that a noun can have there."""
 
 
-def enhanced_dependencies(representation: Representation, arcs: Sequence[Dependency]) -> list[str]:
+def enhanced_dependencies(reading: Reading, arcs: Sequence[Dependency]) -> list[str]:
     """Each word's DEPS column, given the basic tree."""
-    graph = _Graph(representation, arcs).graph
+    representation, graph = reading.representation, _Graph(reading, arcs).graph
     columns = [[f"{head}:{relation}" for head, relation in heads] for heads in graph]
     for node in representation.empty_nodes:
         _restore(node, arcs, columns)
     if representation.empty_nodes:
         # UD allows no orphan beside an empty node, even one that is not that node's dependent.
         columns = [[re.sub(":orphan.*", ":dep", arc) for arc in heads] for heads in columns]
-    return ["|".join(sorted(heads, key=_by_head)) for heads in columns]
+    return ["|".join(sorted(heads, key=_by_head) if heads[1:] else heads) for heads in columns]
 
 
 def _by_head(arc: str) -> tuple[list[tuple[int, str]], str]:
@@ -53,8 +53,8 @@ class _Graph:
     takes the place of its relative word, which becomes a ``ref``.
     """
 
-    def __init__(self, representation: Representation, arcs: Sequence[Dependency]) -> None:
-        self.reading, self.arcs = Reading(representation), arcs
+    def __init__(self, reading: Reading, arcs: Sequence[Dependency]) -> None:
+        self.reading, self.arcs, representation = reading, arcs, reading.representation
         self.graph = [[arc] for arc in arcs]
         self.holders: dict[int, list[tuple[int, str]]] = {}
         for holder, attributes in enumerate(representation.fstructure):

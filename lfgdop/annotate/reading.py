@@ -31,16 +31,16 @@ class Reading:
         self.anchors = _anchors(representation, self.units)
         self.cores: dict[int, int] = {}
         self.heads: list[int | None] = [None] * len(self.units)
-        opened: set[int] = set()
+        opened: dict[int, list[int]] = {}
         stack = [(unit, False) for unit in range(len(self.units))]
         while stack:
             unit, ready = stack.pop()
             if ready:
-                self._find_head(unit)
+                self._find_head(unit, opened[unit])
             elif unit not in opened:
-                opened.add(unit)
+                opened[unit] = self._inner(unit)
                 stack.append((unit, True))
-                stack += [(inner, False) for inner in self._inner(unit)]
+                stack += [(inner, False) for inner in opened[unit]]
 
     def _inner(self, unit: int) -> list[int]:
         attributes = self.units[unit]
@@ -58,6 +58,8 @@ class Reading:
         elif "NAME-MOD" in attributes and unit in self.anchors:
             parts = (part for name, part in links(attributes) if name == "NAME-MOD")
             return [p for p in parts if self.anchors.get(p, inf) < self.anchors[unit]]
+        if attributes.keys().isdisjoint(wanted):
+            return []
         asked = self.free_wh(unit)
         return [to for name, to in links(attributes) if name in wanted and to != asked]
 
@@ -90,8 +92,8 @@ class Reading:
             clause = self.cores[clause]
         return clause
 
-    def _find_head(self, unit: int) -> None:
-        headed = [(h, inner) for inner in self._inner(unit) if (h := self.heads[inner]) is not None]
+    def _find_head(self, unit: int, inside: list[int]) -> None:
+        headed = [(head, inner) for inner in inside if (head := self.heads[inner]) is not None]
         attributes = self.units[unit]
         if "ELIDED" in attributes and attributes.get("VTYPE") != "modal":
             self.heads[unit] = self._promoted_remnant(unit)
@@ -129,9 +131,9 @@ class Reading:
         return type(subject) is int and self.units[subject].get("PRON-FORM") == "there"
 
     def is_copula(self, unit: int) -> bool:
-        if self.is_existential(unit):
-            return False
-        return self.units[unit].get("VTYPE", "copular" * (self.lemma(unit) == "be")) == "copular"
+        kind = self.units[unit].get("VTYPE")
+        is_linking = self.lemma(unit) == "be" if kind is None else kind == "copular"
+        return is_linking and not self.is_existential(unit)
 
     def is_expletive(self, unit: int) -> bool:
         return self.heads[unit] is None and "PRON-FORM" in self.units[unit]

@@ -14,9 +14,14 @@ def dependencies_of(representation: Representation) -> tuple[Dependency, ...]:
     The arcs follow from functions, atoms and anchors. A c-structure, if there is one, only helps
     to place words that anchor nothing. The representation's own ``dependencies`` are not read.
     """
+    return _arcs(Reading(representation))
+
+
+def _arcs(reading: Reading) -> tuple[Dependency, ...]:
+    representation = reading.representation
     if not representation.words:
         return ()
-    tree = _Tree(Reading(representation))
+    tree = _Tree(reading)
     units = range(len(representation.fstructure))
     if units:
         tree.descend(representation.root, None, "")
@@ -97,14 +102,14 @@ class _Tree:
             self.arcs[word] = Dependency(self.root + 1, "parataxis")
 
 
-def tokens_of(representation: Representation) -> list[Token]:
+def tokens_of(representation: Representation, reading: Reading | None = None) -> list[Token]:
     """The words with their arcs, and with the lemmas and classes that the representation shows."""
     ud, tree = table("ud"), representation.cstructure
-    reading = Reading(representation)
+    reading = reading or Reading(representation)
     units = {word: unit for unit, word in reading.anchors.items()}
     tags = dict(enumerate(leaf.cat for leaf in tree.leaves())) if tree else {}
     tokens = []
-    for word, (head, relation) in enumerate(dependencies_of(representation)):
+    for word, (head, relation) in enumerate(_arcs(reading)):
         lemma, upos = "_", ud["assumed_classes"].get(relation, "_")
         if word in units:
             lemma = reading.lemma(units[word])

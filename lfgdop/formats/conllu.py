@@ -13,6 +13,7 @@ from lfgdop.annotate.tokens import Circle
 from lfgdop.annotate.trees import EMPTY, without_empty
 from lfgdop.errors import InputError
 from lfgdop.files import StrPath, numbered_lines, plain_name
+from lfgdop.formats.conllu_writer import NO_SPACE
 from lfgdop.formats.conllu_writer import write as write
 from lfgdop.formats.ptb import read_trees, unescape
 from lfgdop.lfg import Dependency, EmptyNode, Morphology, Node, Surface
@@ -146,7 +147,7 @@ def _blocks(path: StrPath) -> Iterator[_Block]:
             if rows:
                 count += 1
                 error *= all(row[7] in ("dep", "root", "_") for row in rows)
-                surface = _surface(rows, ranges, text, opens, path)
+                surface = _surface(rows, ranges, empty, text, opens, path)
                 yield _Block(
                     name or f"{plain_name(path).stem}-{count}", rows, lines, surface, empty, error
                 )
@@ -183,6 +184,7 @@ def _separated(path: StrPath) -> Iterator[tuple[int, str]]:
 def _surface(
     rows: list[list[str]],
     ranges: list[tuple[int, int, list[str]]],
+    empty: list[list[str]],
     text: str,
     opens: bool,
     path: StrPath,
@@ -196,11 +198,17 @@ def _surface(
         first = int(row[0].partition("-")[0]) - 1
         tokens[first:last] = [(row, rows[first:last])]
         multiwords.append((first, last))
+    inner = {row[0] for row, _ in tokens[:-1]}
+    misc = [
+        (row[0], row[9])
+        for row in chain(rows, (row for _, _, row in ranges), empty)
+        if row[9] != "_" and not (row[9] == NO_SPACE and row[0] in inner)
+    ]
     if "".join(text.split()) != "".join("".join([row[1] for row, _ in tokens]).split()) or not all(
         row[1] in text for row, _ in tokens if not row[1].isalnum()
     ):
-        spaced = [row[1] + " " * ("SpaceAfter=No" not in row[9]) for row, _ in tokens]
-        if not ranges and all(token.endswith(" ") for token in spaced):
+        spaced = [row[1] + " " * (NO_SPACE not in row[9]) for row, _ in tokens]
+        if not (ranges or misc) and all(token.endswith(" ") for token in spaced):
             return None
         text = "".join(spaced).removesuffix(" ")
     offsets, end = [], 0
@@ -213,7 +221,7 @@ def _surface(
             offsets += word_offsets(row[1], [word[1] for word in inside], start)
         else:
             offsets.append((start, end))
-    return Surface(text, tuple(offsets), tuple(reversed(multiwords)), 0, opens)
+    return Surface(text, tuple(offsets), tuple(reversed(multiwords)), 0, opens, tuple(misc))
 
 
 def _tokens(block: _Block, path: StrPath) -> list[Token]:

@@ -10,9 +10,10 @@ from lfgdop.annotate import Token, tokens_of
 from lfgdop.annotate.enhanced import enhanced_dependencies
 from lfgdop.annotate.reading import Reading
 from lfgdop.annotate.tables import table
-from lfgdop.lfg import Dependency, Morphology, Representation, Surface
+from lfgdop.lfg import Dependency, Morphology, Surface
 from lfgdop.text import normalize, unwrapped
 
+NO_SPACE = "SpaceAfter=No"
 _VALUES = {
     "Case": "Nom Acc Dat Gen Ins Loc Abl Erg Abs Voc",
     "Gender": "Masc Fem Neut",
@@ -49,22 +50,41 @@ def _lines(result: Result) -> Iterator[str]:
     if not first and (result.exact is not None or not result.morphology):
         yield f"# error = {_cell(result.error or 'no analysis')}"
         words = list(_placeholders(words))
+    misc = dict(surface.misc if surface else ())
     empty: dict[str, list[str]] = {}
     for node in first.empty_nodes if first else ():
-        row = "\t".join(map(_cell, (*node[:6], "_", "_", node.heads, "_")))
+        row = _row(*node[:6], "_", "_", node.heads, misc.get(node.id, "_"))
         empty.setdefault(node.id.partition(".")[0], []).append(row)
     yield from empty.get("0", ())
     for start, end, form, space in tokens:
-        misc = "_" if space else "SpaceAfter=No"
+        token = f"{start + 1}-{end}" if end > start + 1 else str(end)
+        # The text does not show whether a space follows its last token.
+        if end < len(words):
+            misc[token] = _spaced(misc.get(token, "_"), bool(space))
         if end > start + 1:
-            yield "\t".join([f"{start + 1}-{end}", form, *"_" * 7, misc])
-            misc = "_"
+            yield _row(token, form, *"_" * 7, misc.get(token, "_"))
         else:
-            words[start] = words[start]._replace(form=form)
+            words[start] = Token(form, *words[start][1:])
         for number, word in enumerate(words[start:end], start + 1):
-            head = "_" if word.head < 0 else str(word.head)
-            yield "\t".join([str(number), *map(_cell, (*word[:5], head, *word[6:])), misc])
-            yield from empty.get(str(number), ())
+            id, head = str(number), "_" if word.head < 0 else str(word.head)
+            yield _row(id, *word[:5], head, *word[6:], misc.get(id, "_"))
+            yield from empty.get(id, ())
+
+
+def _row(*cells: str) -> str:
+    row = "\t".join(cells)
+    is_clean = tuple(row.split()) == cells
+    return row if is_clean else "\t".join(map(_cell, cells))
+
+
+def _spaced(misc: str, has_space: bool) -> str:
+    """A token's MISC, with the SpaceAfter that the text has."""
+    fields = [] if misc == "_" else misc.split("|")
+    if has_space:
+        fields = [field for field in fields if field != NO_SPACE]
+    elif NO_SPACE not in fields:
+        fields.append(NO_SPACE)
+    return "|".join(fields) or "_"
 
 
 def _placeholders(words: list[Token]) -> Iterator[Token]:
@@ -85,11 +105,18 @@ def _tokens(words: list[str], surface: Surface | None) -> Iterator[tuple[int, in
     for ((first, end), (left, right)), following in zip(tokens, [*starts, None], strict=False):
         form = unwrapped(text[left:right])
         space = text[right:following] if following is not None else " "
-        if "\n" in space and following and len(unwrapped(text[right - 1 : following + 1])) == 2:
+        if "\n" in space and _is_inside_word(text, right, right + len(space)):
             space = ""
-        elif not all(unicodedata.category(letter) == "Zs" for letter in space):
+        elif space != " " and not all(unicodedata.category(letter) == "Zs" for letter in space):
             space = " "
         yield first, end, _cell(form), space
+
+
+def _is_inside_word(text: str, start: int, end: int) -> bool:
+    """Whether a line break leaves no space: in *well-/known*, but not in *pre-/and post-war*."""
+    before, after = text[:start].split()[-1:], text[end:].split()[:1]
+    around = "".join([" ", *before, text[start:end], *after, " "])
+    return len(unwrapped(around).split()) < len(around.split())
 
 
 def _cell(text: str) -> str:
@@ -103,13 +130,14 @@ def words_of(result: Result) -> list[Token]:
         columns = result.morphology or [Morphology()] * len(result.words)
         return [Token(w, *m, -1, "_") for w, m in zip(result.words, columns, strict=True)]
     columns, arcs = representation.morphology, representation.dependencies
+    reading = Reading(representation)
     if not (columns and arcs):
-        derived = tokens_of(representation)
-        columns = list(_filled(representation, derived))
+        derived = tokens_of(representation, reading)
+        columns = list(_filled(reading, derived))
         if not arcs:
             arcs = tuple([Dependency(token.head, token.relation) for token in derived])
             columns = list(map(_punctuated, columns, [token.relation for token in derived]))
-    enhanced = enhanced_dependencies(representation, arcs)
+    enhanced = enhanced_dependencies(reading, arcs)
     return [
         Token(word, *morphology, *arc, heads)
         for word, morphology, arc, heads in zip(
@@ -125,14 +153,14 @@ def _punctuated(word: Morphology, relation: str) -> Morphology:
     return word._replace(upos="SYM") if word.upos == "PUNCT" and relation != "root" else word
 
 
-def _filled(representation: Representation, derived: list[Token]) -> Iterator[Morphology]:
+def _filled(reading: Reading, derived: list[Token]) -> Iterator[Morphology]:
     """Each word's own columns or, where it lacks them, what the f-structure shows."""
-    given = representation.morphology or [Morphology()] * len(derived)
+    given = reading.representation.morphology or [Morphology()] * len(derived)
     if all(each.lemma != "_" != each.upos for each in given):
         yield from given
         return
     for (lemma, upos, xpos, feats), token, atoms in zip(
-        given, derived, _atoms_by_word(representation), strict=True
+        given, derived, _atoms_by_word(reading), strict=True
     ):
         key = normalize(token.form)
         if lemma == "_":
@@ -159,8 +187,9 @@ def _class_of(token: Token, atoms: dict[str, str]) -> str:
     )
 
 
-def _atoms_by_word(representation: Representation) -> list[dict[str, str]]:
+def _atoms_by_word(reading: Reading) -> list[dict[str, str]]:
     """The atoms that each word gives its own unit, and that unit's TNS-ASP."""
+    representation = reading.representation
     units, tree = representation.fstructure, representation.cstructure
     atoms: list[dict[str, str]] = [{} for _ in representation.words]
     if tree and representation.credits:
@@ -171,7 +200,7 @@ def _atoms_by_word(representation: Representation) -> list[dict[str, str]]:
             if unit in (own[word], units[own[word]].get("TNS-ASP"))
         ]
     else:
-        anchors = Reading(representation).anchors
+        anchors = reading.anchors
         given = [(word, unit, name) for unit, word in anchors.items() for name in units[unit]]
     for word, unit, attribute in given:
         if type(value := units[unit].get(attribute)) is str:

@@ -31,7 +31,7 @@ from lfgdop.text import normalize
 Record = dict[str, Any]
 
 _STRUCTURE = {"cstructure", "fstructure", "credits", "dependencies", "morphology", "empty_nodes"}
-_SURFACE = {"text", "start", "offsets", "multiwords", "new_paragraph"}
+_SURFACE = {"text", "start", "offsets", "multiwords", "new_paragraph", "misc"}
 _ANALYSIS = _STRUCTURE | {"probability", "relaxed", "selected", "meaning", "best_derivations"}
 _FORM = {"lemma", "word", "args", "nonthematic"}
 _RESULT = {"id", "words", "exact", "analyses", "explanation", "error", "failures"}
@@ -143,6 +143,8 @@ def _surface_record(surface: Surface | None) -> Record:
         record["multiwords"] = list(map(list, surface.multiwords))
     if surface.new_paragraph:
         record["new_paragraph"] = True
+    if surface.misc:
+        record["misc"] = dict(surface.misc)
     return record
 
 
@@ -291,7 +293,10 @@ def _surface(record: Record, words: tuple[str, ...]) -> Surface | None:
         if written != word and place not in inside and _letters(written) != _letters(word):
             notice(f"{_id(record)}: the offsets do not lead to its words, so its text is not used")
             return None
-    return Surface(text, offsets, multiwords, start, bool(_optional(record, "new_paragraph", bool)))
+    opens, misc = _optional(record, "new_paragraph", bool), _optional(record, "misc", dict) or {}
+    if not all(type(value) is str for value in misc.values()):
+        raise InputError('"misc" must give a string for each ID')
+    return Surface(text, offsets, multiwords, start, bool(opens), tuple(misc.items()))
 
 
 def _letters(word: str) -> str:

@@ -2,27 +2,38 @@
 
 from collections.abc import Hashable, Iterable
 from dataclasses import replace
+from typing import Any
 
-from lfgdop.lfg.representation import Credit, FStructure, Representation, links, renumber
+from lfgdop.lfg.representation import Credit, FStructure, Node, Representation, links, renumber
 
 
 def canonical(representation: Representation) -> Representation:
     """The same representation, with units numbered in the order that the tree meets them."""
     tree, fstructure = representation.cstructure, representation.fstructure
-    starts = [node.f for node in tree.walk()] if tree else [0][: len(fstructure)]
-    numbers = canonical_numbers(fstructure, starts)
+    numbers = canonical_numbers(fstructure, _starts(representation, _nodes(representation)))
     return replace(
         representation,
         cstructure=tree and tree.renumbered(numbers.__getitem__),
         fstructure=tuple([renumber(fstructure[unit], numbers.__getitem__) for unit in numbers]),
-        credits=tuple(sorted(Credit(w, numbers[u], a) for w, u, a in representation.credits)),
+        credits=tuple(sorted([Credit(w, numbers[u], a) for w, u, a in representation.credits])),
     )
 
 
 def identity(representation: Representation) -> Hashable:
     """A key that is equal just when c-structure, φ and f-structure are the same."""
-    named = canonical(representation)
-    return named.cstructure, tuple([frozenset(unit.items()) for unit in named.fstructure])
+    fstructure, nodes = representation.fstructure, _nodes(representation)
+    numbers = canonical_numbers(fstructure, _starts(representation, nodes))
+    tree = [(cat, numbers[unit], len(children), word) for cat, unit, children, word in nodes]
+    units = [frozenset(renumber(fstructure[unit], numbers.__getitem__).items()) for unit in numbers]
+    return tuple(tree), tuple(units)
+
+
+def _nodes(representation: Representation) -> list[Node]:
+    return list(representation.cstructure.walk()) if representation.cstructure else []
+
+
+def _starts(representation: Representation, nodes: list[Node]) -> list[int]:
+    return [node.f for node in nodes] or [0][: len(representation.fstructure)]
 
 
 def canonical_numbers(fstructure: FStructure, starts: Iterable[int]) -> dict[int, int]:
@@ -34,7 +45,8 @@ def canonical_numbers(fstructure: FStructure, starts: Iterable[int]) -> dict[int
         if followed < len(order):
             unit = fstructure[order[followed]]
             followed += 1
-            found = [value for _, value in sorted(unit.items()) if type(value) is int]
+            new = [name for name, to in unit.items() if type(to) is int and to not in numbers]
+            found: list[Any] = [unit[name] for name in sorted(new)] if new else new
         else:
             found = _distinguishable(fstructure, numbers)
         for target in found:

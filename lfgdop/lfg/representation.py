@@ -67,7 +67,8 @@ class Node(NamedTuple):
         while stack:
             node = stack.pop()
             yield node
-            stack.extend(node.children[::-1])
+            if node.children:
+                stack += node.children[::-1]
 
     def leaves(self) -> list[Node]:
         return [node for node in self.walk() if not node.children]
@@ -127,7 +128,8 @@ class Surface:
 
     ``start`` and ``offsets`` count characters from the start of the input. ``multiwords`` has the
     span of words in each multiword token. Words that cannot be cut out of their token, as *de*
-    and *le* cannot from *du*, all have the token's offsets.
+    and *le* cannot from *du*, all have the token's offsets. ``misc`` has the ID and the MISC of
+    each CoNLL-U row whose MISC says more than the text does.
     """
 
     text: str
@@ -135,6 +137,7 @@ class Surface:
     multiwords: tuple[Span, ...] = ()
     start: int = 0
     new_paragraph: bool = False
+    misc: tuple[tuple[str, str], ...] = ()
 
     def tokens(self) -> Iterator[tuple[Span, Span]]:
         """Each token's span of words, and its span in ``text``."""
@@ -222,7 +225,10 @@ class Representation(Analysed):
 
 def make_set(members: Iterable[str | int]) -> tuple[str | int, ...]:
     """A set value: no repeats, units in order, then atoms in order."""
-    return tuple(sorted(set(members), key=lambda member: (type(member) is str, member)))
+    distinct = set(members)
+    if len(distinct) < 2:
+        return tuple(distinct)
+    return tuple(sorted(distinct, key=lambda member: (type(member) is str, member)))
 
 
 def forms(unit: Unit) -> list[SemanticForm]:
@@ -235,7 +241,9 @@ def links(unit: Unit) -> Iterator[tuple[str, int]]:
         if type(value) is int:
             yield attribute, value
         elif type(value) is tuple:
-            yield from ((attribute, member) for member in value if type(member) is int)
+            for member in value:
+                if type(member) is int:
+                    yield attribute, member
 
 
 def renumber(unit: Unit, new: Callable[[int], int]) -> Unit:

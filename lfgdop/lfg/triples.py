@@ -1,7 +1,7 @@
 """An f-structure as triples: function(head word, dependent word) and feature(word, value)."""
 
-from collections import defaultdict
-from collections.abc import Iterator
+from functools import partial
+from itertools import compress
 from typing import NamedTuple
 
 from lfgdop.lfg.representation import (
@@ -39,6 +39,10 @@ class Triple(NamedTuple):
 
 Place = tuple[int, str] | tuple[int, str, int | str]
 """A unit and an attribute and, where the value is a set, the member."""
+_Path = tuple[str, Head, Head | str, Place]
+"""A triple's fields and its place."""
+_triple = partial(tuple.__new__, Triple)
+"""Twice as fast as the class's own constructor."""
 
 
 def triples(
@@ -49,17 +53,24 @@ def triples(
     A function whose value is a set or a coordination gives a triple for each member.
     What is under CHECK is left out, unless ``check`` asks for it.
     """
-    found = placed_triples(representation, check)
-    return [triple for triple, _ in found if not preds_only or type(triple.value) is Head]
+    return [
+        _triple((relation, head, value))
+        for relation, head, value, _ in _paths(representation, check)
+        if not preds_only or type(value) is Head
+    ]
 
 
 def placed_triples(
     representation: Representation, check: bool = False
 ) -> list[tuple[Triple, Place]]:
     """Each triple, with the place in the f-structure where its path ends."""
+    return [(_triple(each[:3]), each[3]) for each in _paths(representation, check)]
+
+
+def _paths(representation: Representation, check: bool) -> list[_Path]:
     fstructure = representation.fstructure
     namer = _Namer(fstructure, representation.root)
-    found, crossed = list[tuple[Triple, Place]](), set[int]()
+    found, crossed = list[_Path](), set[int]()
     for unit, head in namer.heads.items():
         found += _under(unit, head, namer, crossed)
     if len(crossed) < len(fstructure):
@@ -68,11 +79,9 @@ def placed_triples(
             if unit not in crossed and (unit == representation.root or unit not in held):
                 head = Head(None, ROOT if unit == representation.root else UNREACHED)
                 found += _under(unit, head, namer, crossed)
-    return found if check else [each for each in found if not _is_check(each[0].relation)]
-
-
-def _is_check(relation: str) -> bool:
-    return CHECK in relation and CHECK in relation.split(".")
+    if check:
+        return found
+    return [path for path in found if CHECK not in path[0] or CHECK not in path[0].split(".")]
 
 
 def forms_by_head(representation: Representation) -> dict[Head, SemanticForm]:
@@ -104,7 +113,7 @@ class _Namer:
             self.heads[unit] = Head(min(words, default=None), SET)
 
     def name(self, unit: int, form: SemanticForm) -> Head:
-        return Head(form.word, "" if (unit, form) in self.main else form.lemma)
+        return Head(form.word, "" if (unit, form) in self.main.get(form.word, ()) else form.lemma)
 
     def _members(self, unit: int) -> list[Head]:
         """The members that have a form, through sets within sets."""
@@ -119,52 +128,54 @@ class _Namer:
 
 def _main_forms(
     fstructure: FStructure, own: list[list[SemanticForm]], root: int
-) -> set[tuple[int, SemanticForm]]:
+) -> dict[int | None, list[tuple[int, SemanticForm]]]:
     """The form that names each word, whatever others it has: the richest, then the outermost."""
-    by_word = defaultdict(list)
+    main: dict[int | None, list[tuple[int, SemanticForm]]] = {}
     for unit, held in enumerate(own):
         for form in held:
             if form.word is not None:
-                by_word[form.word].append((unit, form))
-    main = {rivals[0] for rivals in by_word.values() if len(rivals) == 1}
-    if len(main) < len(by_word):
+                main.setdefault(form.word, []).append((unit, form))
+    if contested := [rivals for rivals in main.values() if len(rivals) > 1]:
         depths, queue = {root: 0}, [root]
         for unit in queue:
-            below = [target for _, target in links(fstructure[unit]) if target not in depths]
-            depths |= dict.fromkeys(below, depths[unit] + 1)
-            queue += dict.fromkeys(below)
-        for rivals in by_word.values():
+            for _, target in links(fstructure[unit]):
+                if target not in depths:
+                    depths[target] = depths[unit] + 1
+                    queue.append(target)
+        for rivals in contested:
             ranks = [
                 (form.lemma == "pro", -len(form.governed), depths.get(unit, len(own)), form.lemma)
                 for unit, form in rivals
             ]
-            best = min(ranks)
-            main.update(each for each, rank in zip(rivals, ranks, strict=True) if rank == best)
+            rivals[:] = compress(rivals, map(min(ranks).__eq__, ranks))
     return main
 
 
-def _under(
-    start: int, head: Head, namer: _Namer, crossed: set[int]
-) -> Iterator[tuple[Triple, Place]]:
+def _under(start: int, head: Head, namer: _Namer, crossed: set[int]) -> list[_Path]:
     """The triples of one head. Each unit with no name is entered once, by its shortest path."""
+    found: list[_Path] = []
     queue, seen = [(start, "")], {start}
     for unit, path in queue:
         for attribute, value in sorted(namer.fstructure[unit].items()):
             relation = path + attribute
             place: Place = (unit, attribute)
+            if type(value) is str:
+                found.append((relation, head, value, place))
+                continue
             if isinstance(value, SemanticForm):
-                if namer.name(unit, value) != head:
-                    yield Triple(relation, head, namer.name(unit, value)), place
+                if (name := namer.name(unit, value)) != head:
+                    found.append((relation, head, name, place))
                 continue
             for member in value if isinstance(value, tuple) else (value,):
                 if isinstance(value, tuple):
                     place = (unit, attribute, member)
                 if isinstance(member, str):
-                    yield Triple(relation, head, member), place
+                    found.append((relation, head, member, place))
                 elif member in namer.heads:
                     for dependent in namer.members.get(member) or (namer.heads[member],):
-                        yield Triple(relation, head, dependent), place
+                        found.append((relation, head, dependent, place))
                 elif member not in seen:
                     seen.add(member)
                     queue.append((member, f"{relation}."))
     crossed |= seen
+    return found

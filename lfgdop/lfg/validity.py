@@ -64,6 +64,8 @@ def violations(
                     if not thematic.issuperset(_members(unit[function], fstructure)):
                         detail = f"the {function} of '{form}' has a semantic form but no role"
                         yield Violation("coherence", number, detail)
+        if governable.isdisjoint(unit):
+            continue
         for function in sorted(governable.intersection(unit).difference(governed)):
             governor = f"'{own[0]}' does not govern" if own else "no semantic form governs"
             yield Violation("coherence", number, f"{governor} {function}")
@@ -93,7 +95,7 @@ def _projected(fstructure: FStructure, root: int) -> set[int]:
             starts += new
         return found
 
-    if not any(name.endswith("::") for unit in fstructure for name in unit):
+    if not any(name.endswith("::") for name in set().union(*fstructure)):
         return set()
     starts = [to for unit in fstructure for name, to in links(unit) if name.endswith("::")]
     return reached(starts) - reached([root])

@@ -1,5 +1,6 @@
 """CoNLL-U keeps a sentence's text, its multiword tokens and its words' columns."""
 
+import re
 from dataclasses import replace
 
 import pytest
@@ -93,6 +94,40 @@ def test_conversion_loses_no_column_but_deps(through, tmp_path):
     assert [row[:8] + row[9:] for row in rows_of(back)] == [row[:8] + row[9:] for row in given]
     gapped = [row[8] for row in rows_of(back) if row[1:2] in (["and"], ["Lee"], ["soup"])]
     assert gapped == ["7.1:cc", "7.1:nsubj", "7.1:obj"]
+
+
+@pytest.mark.parametrize("through", ["conllu", "json"])
+@pytest.mark.parametrize("has_text", [True, False])
+def test_conversion_keeps_misc(through, has_text, tmp_path):
+    rows = [row for row in rows_of(conllu(FRENCH + GAPPED, tmp_path)) if row[0][:6] != "# text"]
+    for number, row in enumerate(row for row in rows if len(row) == 10):
+        row[9] = f"{row[9]}|Gloss=a {number}".removeprefix("_|")
+    rows[-2][9] = "SpaceAfter=No"
+    rows += [["1", "Go", "go", "VERB", "_", "_", "0", "root", "_", "Lang=en"]]
+    path = tmp_path / "misc.conllu"
+    path.write_text("# text = Il parle du chat.\n" * has_text + "\n".join(map("\t".join, rows)))
+    read = list(formats.read(saved(formats.read(path), through, tmp_path)))
+    back = rows_of(saved(read, "conllu", tmp_path))
+    assert [row[9] for row in back if row[1:]] == [row[9] for row in rows if row[1:]]
+
+
+@pytest.mark.parametrize(
+    ("text", "written"),
+    [
+        ("pre-\nand post-war", "pre- and post-war"),
+        ("Vor-\n  oder Nachteil", "Vor- oder Nachteil"),
+        ("so -\nthey", "so - they"),
+        ("well-\nknown", "well-known"),
+        ("well-\nordered", "well-ordered"),
+        ("他们\n来了", "他们来了"),
+        ("they\ncame", "they came"),
+    ],
+)
+def test_a_line_break_is_a_space_unless_it_is_inside_a_word(text, written, tmp_path):
+    found = list(re.finditer(r"\w+|-", text))
+    surface = Surface(text, tuple(each.span() for each in found))
+    result = Result("a", tuple(each[0] for each in found), surface=surface)
+    assert [f"# text = {written}"] in rows_of(saved([result], "conllu", tmp_path))
 
 
 WHERE = "town/NOUN/0/root where/ADV/4/advmod we/PRON/4/nsubj met/VERB/1/acl:relcl"

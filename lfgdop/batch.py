@@ -277,11 +277,16 @@ def _noting(items: Iterable[T], note: Callable[[T], None]) -> Iterator[T]:
 
 
 def _digests(paths: Iterable[Path]) -> tuple[bytes, ...]:
-    digests = []
-    for path in chain.from_iterable(map(files_of, paths)):
-        with path.open("rb") as file:
-            digests.append(file_digest(file, "sha256").digest())
-    return tuple(digests)
+    return tuple(map(_digest, chain.from_iterable(map(files_of, paths))))
+
+
+def _digest(path: Path) -> bytes:
+    from lfgdop.dop.bag import opening, store
+
+    if store.format_version(path):
+        return opening.fingerprint(path)
+    with path.open("rb") as file:
+        return file_digest(file, "sha256").digest()
 
 
 def _code_stamp() -> list[int]:

@@ -12,6 +12,7 @@ from lfgdop.analysis import FragmentUse, Options, Result, Sentence
 from lfgdop.constraints.names import Names
 from lfgdop.dag.model_file import is_model
 from lfgdop.dop.bag import Bag
+from lfgdop.dop.bag.opening import catch_up
 from lfgdop.errors import InputError
 from lfgdop.files import numbered_lines
 from lfgdop.lfg import Representation
@@ -172,6 +173,7 @@ def update(path: Path, added: Sequence[Representation], removed: Sequence[str]) 
         bag.add(added, if_known="replace")
     if present := [id for id in removed if stored(bag, id)]:
         bag.remove(present)
+    catch_up(path)
     return prepare(path)
 
 

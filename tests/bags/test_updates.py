@@ -1,6 +1,9 @@
 """Adding and removing sentences leaves what a rebuild would."""
 
+import shutil
 import sqlite3
+import subprocess
+import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from dataclasses import replace
@@ -19,11 +22,16 @@ from lfgdop.formats.lfgbank import parse_fragment
 from lfgdop.lfg import governable_functions
 
 
-def contents(bag):
-    """All but the list of which sentences came after the build."""
+def tables(bag):
+    """As they stand, but for the list of which sentences came after the build."""
     with closing(sqlite3.connect(bag.path)) as database:
         found = {name: sorted(database.execute(f"SELECT * FROM {name}")) for name in TABLES}
     return found | {"meta": [row for row in found["meta"] if row[0] != "added"]}
+
+
+def contents(bag):
+    BagParser.open(bag.path)
+    return tables(bag)
 
 
 @pytest.mark.parametrize(
@@ -59,13 +67,20 @@ def credited(english):
     return with_credits(english)
 
 
+@pytest.fixture(scope="module")
+def shared_large(credited, tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patched:
+        patched.setattr(listing, "MOST_WRITTEN", 1)
+        return build_bag(credited[::5], tmp_path_factory.mktemp("bags") / "large.db").path
+
+
 @pytest.fixture
-def large(credited, tmp_path, monkeypatch):
+def large(shared_large, tmp_path, monkeypatch):
     """A bag that is changed as a large one is: in place, and keeping its scorer."""
     monkeypatch.setattr(listing, "MOST_WRITTEN", 1)
     monkeypatch.setattr(updating, "QUICKLY_TAUGHT", 0)
-    monkeypatch.setattr(updating, "GROWTH", 1.5)
-    return build_bag(credited[::5], tmp_path / "large.db")
+    monkeypatch.setattr(updating, "GROWTH", 1.6)
+    return Bag(shutil.copy(shared_large, tmp_path / "large.db"))
 
 
 def scorer(bag):
@@ -80,7 +95,13 @@ def counted(bag):
     return found
 
 
-def test_a_large_bag_is_amended_to_the_counts_of_a_rebuild(credited, large, tmp_path, monkeypatch):
+@pytest.mark.parametrize("changes", [{}, {"estimator": "root"}])
+def test_a_large_bag_is_amended_to_the_counts_of_a_rebuild(
+    credited, large, tmp_path, monkeypatch, changes
+):
+    settings = Settings.of(**changes)
+    if changes:
+        large = build_bag(credited[::5], large.path, settings)
     english = credited
     governable, first, before = governable_functions(english[::5]), scorer(large), contents(large)
     one, two, three, four = [e for e in english[1::20] if governable_functions([e]) <= governable][
@@ -89,12 +110,91 @@ def test_a_large_bag_is_amended_to_the_counts_of_a_rebuild(credited, large, tmp_
     with monkeypatch.context() as patched:
         patched.delattr(updating, "write_bag")
         large.add([one, two, three])
+        contents(large)
         large.add([replace(four, id=two.id)], if_known="replace")
         corpus = [*english[::5], one, replace(four, id=two.id), three]
     assert scorer(large) == first != []
-    assert counted(large) == counted(build_bag(corpus, tmp_path / "whole.db"))
+    assert counted(large) == counted(build_bag(corpus, tmp_path / "whole.db", settings))
     large.remove([one.id, two.id, three.id])
     assert contents(large) == before
+
+
+@pytest.fixture
+def further(credited):
+    """Sentences that a `large` bag can take without counting the others again."""
+    governable = governable_functions(credited[::5])
+    return [each for each in credited[1::10] if governable_functions([each]) <= governable]
+
+
+def test_the_tables_count_at_once_and_the_arrays_on_opening(credited, large, further, tmp_path):
+    before, inode = tables(large), large.path.stat().st_ino
+    for each in further:
+        large.add([each])
+    large.remove(further[1].id)
+    waiting, corpus = tables(large), [*credited[::5], further[0], *further[2:]]
+    assert (large.path.stat().st_ino, waiting["compiled"]) == (inode, before["compiled"])
+    whole = build_bag(corpus, tmp_path / "whole.db")
+    assert large.stats() == whole.stats()
+    for name in TABLES.keys() - {"meta", "compiled"}:
+        assert waiting[name] == tables(whole)[name] != before[name]
+    assert counted(large) == counted(whole)
+    large.add([further[1]])
+    large.remove(each.id for each in further)
+    assert tables(large) == before
+
+
+def test_a_bag_that_cannot_be_written_is_compiled_in_a_copy(large, further, records, lfgdop):
+    large.add(further[:1])
+    large.path.chmod(0o444)
+    stored, command = large.path.read_bytes(), ("parse", large.path, " ".join(further[0].words))
+    assert "cannot be written" in lfgdop(*command).stderr
+    parsed = records(*command)
+    assert large.path.read_bytes() == stored
+    large.path.chmod(0o644)
+    assert lfgdop(*command, "-o", large.path.with_suffix(".jsonl")).stderr == ""
+    assert records(*command) == parsed
+
+
+def test_a_reader_keeps_the_bag_that_it_began_with(large, further):
+    size, under_way = large.stats()["sentences"], large.sentences()
+    next(under_way)
+    large.add(further[:1])
+    assert (1 + len(list(under_way)), large.stats()["sentences"]) == (size, size + 1)
+
+
+KILLED_AS_IT_COMMITS = """
+import os, sys
+from dataclasses import replace
+from lfgdop.dop.bag import Bag, store, updating
+
+def die(database, meta):
+    database.execute("PRAGMA cache_size = 1")
+    database.execute("UPDATE sentences SET record = ''")
+    os._exit(9)
+
+updating.QUICKLY_TAUGHT, store.write_meta = 0, die
+bag = Bag(sys.argv[1])
+bag.add([replace(next(bag.sentences()), id="again")])
+"""
+
+
+@pytest.mark.parametrize("then", ["read", "add", "build", "delete"])
+def test_a_killed_change_in_place_is_undone(credited, large, further, tmp_path, then):
+    before, stored, size = tables(large), large.path.read_bytes(), large.stats()["sentences"]
+    assert subprocess.run([sys.executable, "-c", KILLED_AS_IT_COMMITS, large.path]).returncode == 9
+    assert large.path.read_bytes() != stored
+    if then == "read":
+        assert large.stats()["sentences"] == size
+        assert tables(large) == before
+    elif then == "add":
+        large.add(further[:1])
+        assert len(list(large.sentences())) == size + 1
+    else:
+        if then == "delete":
+            large.path.unlink()
+        build_bag(credited[:2], large.path, Settings.of(tagger=False), force=True)
+        assert len(list(large.sentences())) == 2
+    assert list(tmp_path.iterdir()) == [large.path]
 
 
 def test_the_scorer_is_trained_again_when_it_has_seen_too_little_or_too_much(english, large):

@@ -1,23 +1,29 @@
-"""Counting more sentences into a bag, or its last ones out of it, without a rebuild."""
+"""Counting more sentences into a bag, or its last ones out of it, without a rebuild.
+
+The tables change at once, in a time that depends only on the sentences. The parser's arrays can
+only be compiled whole, so after a small change they wait for `compile_added`.
+"""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import replace
+from sqlite3 import Connection
 
 from lfgdop.dop.annotated.credits import lacks_credits
 from lfgdop.dop.annotated.subtrees import Subtrees, Tally
 from lfgdop.dop.bag import store, tables
-from lfgdop.dop.bag.building import write_counts, write_instances
 from lfgdop.dop.bag.listing import Listing
-from lfgdop.dop.bag.opening import read_scorer
 from lfgdop.dop.bag.store import Meta
 from lfgdop.dop.scorers import Example
-from lfgdop.dop.scorers.instances import Instances
 from lfgdop.dop.sums.estimator import count_tokens
 from lfgdop.files import StrPath
+from lfgdop.files.locks import sole_writer
 from lfgdop.lfg import Representation, governable_functions
-from lfgdop.text.model import TextModel
+from lfgdop.running.runtime import no_collection
+
+FEW = 100
+"""Counting more sentences than this takes as long as compiling, which then need not wait."""
 
 
 def can_amend(meta: Meta, old: Sequence[Representation], new: Sequence[Representation]) -> bool:
@@ -34,30 +40,83 @@ def can_amend(meta: Meta, old: Sequence[Representation], new: Sequence[Represent
 def amend_bag(
     path: StrPath, meta: Meta, old: Sequence[Representation], new: Sequence[Representation]
 ) -> None:
-    """Take away the last sentences, ``old``, and count ``new`` after the rest."""
-    settings, first = meta.model, meta.sentences - len(old)
-    with store.writing(path, from_copy=True) as database:
-        stored = subtrees = store.read_compiled(database, "subtrees", Subtrees)
-        text = store.read_compiled(database, "taught text" if old else "text", TextModel)
+    """Take away the last sentences, ``old``, and count ``new`` after the rest.
+
+    If any go, all that are not yet compiled must be among them.
+    """
+    # Under other settings, a symbol's total is known only once the arrays are compiled.
+    totals_are_counts = meta.model.estimator == "damped" and not meta.model.max_depth
+    waits = totals_are_counts and len(old) <= meta.uncompiled and len(old) + len(new) <= FEW
+    with store.changing(path) if waits else store.writing(path, from_copy=True) as database:
         if old:
-            listing = Listing(subtrees.since(first), settings, 1)
-            tables.remove_fragments(database, listing.types([each.id for each in old]))
-            meta = replace(meta, tokens=meta.tokens - count_tokens(subtrees, settings, first))
-            subtrees = subtrees.before(first, _tally(subtrees, meta, old)[0])
-            database.execute("DELETE FROM sentences WHERE number > ?", [first])
-            clause = "WHERE number > ? ORDER BY number"
-            text = text.extended(
-                list(store.read_sentences(database, clause, meta.taught_sentences))
-            )
-        tables.add_sentences(database, new)
-        store.write_compiled(database, "text", text.extended(new))
-        words = meta.words + sum(len(e.words) for e in new) - sum(len(e.words) for e in old)
-        meta = replace(meta, sentences=first + len(new), words=words)
-        tally, examples = _tally(subtrees, meta, new)
-        instances = store.read_compiled(database, "instances", Instances).before(first)
-        write_instances(database, instances, examples, read_scorer(database), meta)
-        counted = tally.result()
-        store.write_meta(database, write_counts(database, counted, subtrees, meta, stored))
+            meta = _take_away(database, meta, old)
+        if new:
+            tables.add_sentences(database, new)
+            meta = _count(database, meta, new, 1)
+        store.write_meta(database, meta if waits else _compile(database, meta))
+
+
+def compile_added(path: StrPath) -> None:
+    """Bring the arrays up to date with the tables, unless another process has just done so."""
+    with sole_writer(path), no_collection():
+        with store.reading(path) as database:
+            meta = store.read_meta(database)
+        if meta.uncompiled:
+            with store.writing(path, from_copy=True) as database:
+                store.write_meta(database, _compile(database, meta))
+
+
+def _count(database: Connection, meta: Meta, corpus: Sequence[Representation], sign: int) -> Meta:
+    """Add the last sentences' counts to the tables or, with a sign of -1, subtract them."""
+    subtrees = _tally(Subtrees(), meta, corpus)[0].result()
+    compiled = store.read_compiled(database, "subtrees.descriptions", list)
+    descriptions = [*compiled, *meta.uncompiled_descriptions]
+    descriptions += tables.count_subtrees(database, subtrees, descriptions, sign)
+    change = tables.add_fragments if sign > 0 else tables.remove_fragments
+    types = change(database, Listing(subtrees, meta.model, 1).types([each.id for each in corpus]))
+    return replace(
+        meta,
+        sentences=meta.sentences + sign * len(corpus),
+        words=meta.words + sign * sum(len(each.words) for each in corpus),
+        tokens=meta.tokens + sign * count_tokens(subtrees, meta.model),
+        listed_types=meta.listed_types + sign * types,
+        uncompiled=meta.uncompiled + sign * len(corpus),
+        uncompiled_descriptions=descriptions[len(compiled) :],
+    )
+
+
+def _take_away(database: Connection, meta: Meta, old: Sequence[Representation]) -> Meta:
+    compiled, meta = old[: len(old) - meta.uncompiled], _count(database, meta, old, -1)
+    database.execute("DELETE FROM sentences WHERE number > ?", [meta.sentences])
+    subtrees = store.read_compiled(database, "subtrees", Subtrees)
+    if compiled:
+        from lfgdop.dop.scorers.instances import Instances
+        from lfgdop.text.model import TextModel
+
+        subtrees = subtrees.before(meta.sentences, _tally(subtrees, meta, compiled)[0])
+        instances = store.read_compiled(database, "instances", Instances).before(meta.sentences)
+        text = store.read_compiled(database, "taught text", TextModel)
+        text = text.extended(store.read_after(database, meta.taught_sentences))
+        for name, value in {"subtrees": subtrees, "instances": instances, "text": text}.items():
+            store.write_compiled(database, name, value)
+    tables.keep_subtrees(database, subtrees)
+    return replace(meta, uncompiled=0, uncompiled_descriptions=[])
+
+
+def _compile(database: Connection, meta: Meta) -> Meta:
+    from lfgdop.dop.bag.building import write_chart, write_instances
+    from lfgdop.dop.bag.opening import read_scorer
+    from lfgdop.dop.scorers.instances import Instances
+    from lfgdop.text.model import TextModel
+
+    new = store.read_after(database, meta.sentences - meta.uncompiled)
+    text = store.read_compiled(database, "text", TextModel)
+    store.write_compiled(database, "text", text.extended(new))
+    tally, examples = _tally(store.read_compiled(database, "subtrees", Subtrees), meta, new)
+    write_chart(database, tally.result(), meta)
+    instances = store.read_compiled(database, "instances", Instances)
+    write_instances(database, instances, examples, read_scorer(database), meta)
+    return replace(meta, uncompiled=0, uncompiled_descriptions=[])
 
 
 def _tally(

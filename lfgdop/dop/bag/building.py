@@ -73,7 +73,9 @@ def write_bag(
         examples = list(map(tally.add, track(with_credits(corpus), "Counting subtrees")))
         subtrees = tally.result()
         del tally
-        meta = write_counts(database, subtrees, Subtrees(), meta)
+        if meta.model.is_lexical:
+            meta = _list_subtrees(database, subtrees, meta)
+        write_chart(database, subtrees, meta)
         text = TextModel.learn(corpus[: meta.taught_sentences], meta.contractions)
         store.write_compiled(database, "taught text", text)
         store.write_compiled(database, "text", text.extended(corpus[meta.taught_sentences :]))
@@ -139,29 +141,19 @@ def write_instances(
     store.write_compiled(database, "index", Index.of(instances, meta.taught_sentences))
 
 
-def write_counts(
-    database: Connection,
-    subtrees: Subtrees,
-    old: Subtrees,
-    meta: Meta,
-    stored: Subtrees | None = None,
-) -> Meta:
-    """``old`` is the beginning of the subtrees that is counted already, in ``stored`` ones."""
-    settings, first = meta.model, len(old.starts)
-    compiled = Compiled.of(subtrees, settings, frozenset(meta.governable))
+def write_chart(database: Connection, subtrees: Subtrees, meta: Meta) -> None:
+    compiled = Compiled.of(subtrees, meta.model, frozenset(meta.governable))
     store.write_compiled(database, "subtrees", subtrees)
     store.write_compiled(database, "chart", compiled)
-    if not settings.is_lexical:
-        return meta
-    tables.write_subtrees(database, subtrees, old, stored or old, compiled.totals.tolist())
-    if first < len(subtrees.starts):
-        listing = Listing(subtrees.since(first), settings, 1 if first else settings.max_depth)
-        tables.add_fragments(database, listing.types(store.read_ids(database)[first:]))
-        tokens = meta.tokens + count_tokens(subtrees, settings, first)
-        meta = replace(
-            meta, tokens=tokens, listed_depth=meta.listed_depth if first else listing.depth
-        )
-    return replace(meta, listed_types=tables.count_fragments(database))
+    tables.write_totals(database, compiled.totals.tolist())
+
+
+def _list_subtrees(database: Connection, subtrees: Subtrees, meta: Meta) -> Meta:
+    tables.write_subtrees(database, subtrees)
+    listing = Listing(subtrees, meta.model, meta.model.max_depth)
+    types = tables.add_fragments(database, listing.types(store.read_ids(database)))
+    tokens = count_tokens(subtrees, meta.model)
+    return replace(meta, tokens=tokens, listed_types=types, listed_depth=listing.depth)
 
 
 def _list_exact(database: Connection, corpus: Sequence[Representation], meta: Meta) -> Meta:
@@ -176,6 +168,5 @@ def _list_exact(database: Connection, corpus: Sequence[Representation], meta: Me
         for use in uses
         for tree in [bare_tree(use.fragment)]
     )
-    tables.add_fragments(database, rows)
-    types = tables.count_fragments(database)
+    types = tables.add_fragments(database, rows)
     return replace(meta, tokens=model.tokens, listed_types=types, listed_depth=depth)

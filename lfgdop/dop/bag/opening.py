@@ -3,18 +3,19 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from functools import lru_cache
 from pathlib import Path
-from sqlite3 import Connection
+from sqlite3 import Connection, connect
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any
 
 from lfgdop.dop.bag import store
 from lfgdop.dop.bag.store import Meta
 from lfgdop.dop.weights import Weights
-from lfgdop.errors import LimitError
+from lfgdop.errors import InputError, LimitError
 from lfgdop.files import StrPath
+from lfgdop.files.journal import key_of
 from lfgdop.lfg import Representation
 from lfgdop.running.progress import notice
 from lfgdop.running.runtime import no_collection
@@ -28,25 +29,61 @@ if TYPE_CHECKING:
 
 @contextmanager
 def up_to_date(path: StrPath) -> Iterator[tuple[Connection, Meta]]:
-    """The bag, or a recompiled copy of it. Reading never changes the file itself."""
+    """The bag with its arrays up to date, or else a copy that is compiled for this process."""
+    while True:
+        with store.reading(path) as database:
+            meta = store.read_meta(database)
+            if meta.cache_version == store.CACHE_VERSION and not meta.uncompiled:
+                yield database, meta
+                return
+        if not catch_up(path):
+            folder = _compiled_copy(Path(path).resolve(), Path(path).stat().st_mtime_ns)
+            path = Path(folder.name, "bag")
+
+
+def catch_up(path: StrPath) -> bool:
+    """Compile and store the sentences that `bag add` has left. False if that cannot be done."""
     with store.reading(path) as database:
         meta = store.read_meta(database)
-        if meta.cache_version == store.CACHE_VERSION:
-            yield database, meta
-            return
-    folder = _recompiled(Path(path).resolve(), Path(path).stat().st_mtime_ns)
-    with store.reading(Path(folder.name, "bag")) as database:
-        yield database, store.read_meta(database)
+    is_current = meta.cache_version == store.CACHE_VERSION
+    if is_current and meta.uncompiled:
+        from lfgdop.dop.bag.amending import compile_added
+
+        try:
+            compile_added(path)
+        except InputError:
+            return False
+    return is_current
 
 
 @lru_cache(maxsize=4)
-def _recompiled(path: Path, modified: int) -> TemporaryDirectory[str]:
+def _compiled_copy(path: Path, modified: int) -> TemporaryDirectory[str]:
+    from lfgdop.dop.bag.amending import compile_added
     from lfgdop.dop.bag.updating import recompile
 
-    notice(f"{path}: recompiling for this version of lfgdop; `lfgdop bag refresh` does it for good")
     folder = TemporaryDirectory()
-    recompile(path, Path(folder.name, "bag"))
+    copy = Path(folder.name, "bag")
+    with store.reading(path) as database:
+        is_current = store.read_meta(database).cache_version == store.CACHE_VERSION
+        if is_current:
+            with closing(connect(copy)) as target:
+                database.backup(target)
+    if is_current:
+        notice(f"{path}: compiling the added sentences for this run, as the bag cannot be written")
+        compile_added(copy)
+    else:
+        advice = "`lfgdop bag refresh` does it for good"
+        notice(f"{path}: recompiling for this version of lfgdop; {advice}")
+        recompile(path, copy)
     return folder
+
+
+def fingerprint(path: StrPath) -> bytes:
+    """It changes with anything that a parse depends on, and is found without reading the arrays."""
+    catch_up(path)
+    with store.reading(path) as database:
+        checksums = database.execute("SELECT name, checksum FROM compiled ORDER BY name").fetchall()
+        return key_of(store.read_meta(database), store.read_ids(database), checksums)
 
 
 def open_models(

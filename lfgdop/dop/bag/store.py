@@ -1,4 +1,4 @@
-"""The SQLite file of a bag: opening it, replacing it whole, and keeping compiled arrays in it."""
+"""The SQLite file of a bag: opening it, changing it, and keeping compiled arrays in it."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ import shutil
 import sqlite3
 import zlib
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path, PurePath
 from sqlite3 import Connection
 from typing import Any, TypeVar, get_args, get_origin, get_type_hints
@@ -19,6 +19,7 @@ from urllib.parse import quote
 from lfgdop.dop.settings import Settings
 from lfgdop.errors import InputError, LfgDopError
 from lfgdop.files import StrPath, is_read_only, replacing
+from lfgdop.files.locks import sole_writer
 from lfgdop.formats.jsonl import from_record
 from lfgdop.lfg import Representation
 
@@ -28,6 +29,8 @@ fine-tuned encoder's rows in ``compiled``."""
 CACHE_VERSION = 21
 """Of all else. Raise it whenever what is compiled or counted changes."""
 APPLICATION_ID = b"LFGD"
+_LONGEST_WRITE, _LONGEST_READ = 60.0, 0.5
+"""The seconds that a reader waits for a change in place, and that such a change waits for one."""
 T = TypeVar("T")
 
 
@@ -59,6 +62,10 @@ class Meta:
     """The ids of the sentences that were added or replaced since the bag was built."""
     lists_added: bool = False
     """False in a bag that was built before ``added`` was kept."""
+    uncompiled: int = 0
+    """How many of the last sentences are in all tables but ``compiled``."""
+    uncompiled_descriptions: list[str] = dataclasses.field(default_factory=list)
+    """The descriptions that only those have, as `Subtrees` spells them."""
     cache_version: int = CACHE_VERSION
 
     @property
@@ -90,38 +97,87 @@ def read_only_uri(path: PurePath) -> str:
 
 @contextmanager
 def reading(path: StrPath) -> Iterator[Connection]:
-    """A bag's database, read-only. Anything else at the path gets an error that says what it is."""
-    version = format_version(path)
-    if version is None:
-        raise InputError("not a bag; `lfgdop build` makes one", path)
-    if version > FORMAT_VERSION:
-        raise InputError(f"a bag of format {version}, which needs a newer lfgdop", path)
+    """One state of a bag, read-only. Anything else at the path gets an error that says what."""
     try:
-        with closing(sqlite3.connect(read_only_uri(Path(path).resolve()), uri=True)) as database:
+        uri = read_only_uri(Path(path).resolve())
+        with closing(sqlite3.connect(uri, _LONGEST_WRITE, uri=True)) as database:
+            # SQLite reads the header, since closing the file here would drop its locks.
+            application, version = _begin(database, path)
+            if application != int.from_bytes(APPLICATION_ID):
+                raise sqlite3.DatabaseError
+            if version > FORMAT_VERSION:
+                raise InputError(f"a bag of format {version}, which needs a newer lfgdop", path)
             yield database
     except (sqlite3.DatabaseError, UnicodeDecodeError) as error:
+        if format_version(path) is None:
+            raise InputError("not a bag; `lfgdop build` makes one", path) from None
         raise InputError(f"a damaged bag: {error}", path) from None
+
+
+def _begin(database: Connection, path: StrPath) -> tuple[int, int]:
+    header = "SELECT * FROM pragma_application_id, pragma_user_version"
+    database.execute("BEGIN")
+    try:
+        return database.execute(header).fetchone()
+    except sqlite3.OperationalError as error:
+        if error.sqlite_errorname != "SQLITE_READONLY_ROLLBACK":
+            raise
+    with sole_writer(path):
+        _roll_back(path)
+        return database.execute(header).fetchone()
+
+
+def _roll_back(path: StrPath) -> None:
+    """Undo what a killed `changing` had begun. SQLite does so on the first read that may write."""
+    journal = Path(f"{Path(path).resolve()}-journal")
+    if journal.exists() and Path(path).exists() and format_version(path):
+        with closing(sqlite3.connect(path)) as database:
+            database.execute("PRAGMA user_version")
+    else:
+        # A journal that has outlived its bag would be played back into the next one.
+        journal.unlink(missing_ok=True)
 
 
 @contextmanager
 def writing(path: StrPath, from_copy: bool = False) -> Iterator[Connection]:
     """A new database, or a copy of the old, that replaces ``path`` only if the block finishes."""
+    with _sole_change(path), replacing(path) as scratch:
+        if from_copy:
+            shutil.copyfile(path, scratch)
+        with closing(sqlite3.connect(scratch)) as database:
+            # The rename is the commit, so the scratch file needs no journal.
+            database.executescript(
+                "PRAGMA page_size = 16384; PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF;"
+                "PRAGMA secure_delete = ON;"
+                f"PRAGMA application_id = {int.from_bytes(APPLICATION_ID)};"
+                f"PRAGMA user_version = {FORMAT_VERSION}"
+            )
+            yield database
+            database.commit()
+
+
+@contextmanager
+def changing(path: StrPath) -> Iterator[Connection]:
+    """The bag itself, in one short transaction. If a reader holds on to it, a copy is changed."""
+    with _sole_change(path), closing(sqlite3.connect(path, _LONGEST_READ)) as database:
+        try:
+            database.executescript("PRAGMA secure_delete = ON; BEGIN EXCLUSIVE")
+        except sqlite3.OperationalError:
+            with writing(path, from_copy=True) as copy:
+                yield copy
+        else:
+            yield database
+            database.commit()
+
+
+@contextmanager
+def _sole_change(path: StrPath) -> Iterator[None]:
     if Path(path).exists() and is_read_only(path):
         raise InputError("the bag is read-only", path)
     try:
-        with replacing(path) as scratch:
-            if from_copy:
-                shutil.copyfile(path, scratch)
-            with closing(sqlite3.connect(scratch)) as database:
-                # The rename is the commit, so the scratch file needs no journal.
-                database.executescript(
-                    "PRAGMA page_size = 16384; PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF;"
-                    "PRAGMA secure_delete = ON;"
-                    f"PRAGMA application_id = {int.from_bytes(APPLICATION_ID)};"
-                    f"PRAGMA user_version = {FORMAT_VERSION}"
-                )
-                yield database
-                database.commit()
+        with sole_writer(path):
+            _roll_back(path)
+            yield
     except (sqlite3.DatabaseError, OSError) as error:
         cause = getattr(error, "strerror", None) or error
         raise InputError(f"cannot write the bag, so nothing was changed: {cause}", path) from None
@@ -157,8 +213,22 @@ def read_sentences(
         yield representation
 
 
+def read_after(database: Connection, number: int) -> list[Representation]:
+    """All sentences but the first so many."""
+    return list(read_sentences(database, "WHERE number > ? ORDER BY number", number))
+
+
 def read_ids(database: Connection) -> list[str]:
-    return [id for (id,) in database.execute("SELECT id FROM sentences ORDER BY number")]
+    # The + has SQLite sort the index of ids, and not pass over every record.
+    return [id for (id,) in database.execute("SELECT id FROM sentences ORDER BY +number")]
+
+
+def number_of(database: Connection, id: str) -> int:
+    """A sentence's place, counted from 1, or 0 if there is none with the id."""
+    with suppress(UnicodeEncodeError):
+        for (number,) in database.execute("SELECT number FROM sentences WHERE id = ?", [id]):
+            return number
+    return 0
 
 
 def write_compiled(database: Connection, name: str, value: Any) -> None:

@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import count
 from typing import TYPE_CHECKING
 
 from lfgdop.dop.bag import store
 from lfgdop.dop.bag.amending import amend_bag, can_amend
-from lfgdop.dop.bag.building import write_bag
 from lfgdop.dop.bag.opening import read_scorer
 from lfgdop.dop.bag.rebuilding import require_nothing_lost
 from lfgdop.dop.bag.store import Meta
@@ -44,7 +44,7 @@ def build(
     if encoder and not settings.tagger:
         raise UsageError("an encoder is a network, so --encoder and --no-tagger exclude each other")
     with no_collection():
-        kept = _named(_usable(corpus, settings, ()), ())
+        kept = _named(_usable(corpus, settings, ()), lambda id: False)
         with sole_writer(path):
             if not force:
                 require_nothing_lost(path, kept, settings)
@@ -59,33 +59,33 @@ def add(
         raise UsageError(f"unknown rule {if_known!r}; choose from {', '.join(IF_KNOWN)}")
     with sole_writer(path), no_collection():
         with store.reading(path) as database:
-            meta, ids = store.read_meta(database), store.read_ids(database)
-        new, present = _usable(corpus, meta.settings, meta.governable), set(ids)
-        known = dict.fromkeys(each.id for each in new if each.id in present)
-        if known and if_known == "refuse":
-            advice = "say --if-known replace or --if-known keep-both"
-            raise InputError(f"the bag already has {_some(known)}; {advice}", path)
-        new = _named(new, present - set(known if if_known == "replace" else ()))
+            meta, has = store.read_meta(database), partial(store.number_of, database)
+            new = _usable(corpus, meta.settings, meta.governable)
+            known = dict.fromkeys(each.id for each in new if has(each.id))
+            if known and if_known == "refuse":
+                advice = "say --if-known replace or --if-known keep-both"
+                raise InputError(f"the bag already has {_some(known)}; {advice}", path)
+            freed = known if if_known == "replace" else {}
+            new = _named(new, lambda id: id not in freed and has(id))
         meta = replace(meta, contractions=dict(contractions) | meta.contractions)
-        _change(path, meta, ids, {each.id: each for each in new})
+        _change(path, meta, {each.id: each for each in new})
     return [each.id for each in new]
 
 
 def remove(path: StrPath, ids: Iterable[str]) -> None:
-    unwanted = dict.fromkeys(ids)
+    unwanted = dict.fromkeys(map(str, ids))
     with sole_writer(path), no_collection():
         with store.reading(path) as database:
-            meta, present = store.read_meta(database), store.read_ids(database)
-        if unknown := unwanted.keys() - present:
-            raise InputError(f"the bag does not have {_some(sorted(unknown))}", path)
-        if len(unwanted) == len(present):
+            meta = store.read_meta(database)
+            unknown = sorted(id for id in unwanted if not store.number_of(database, id))
+        if unknown:
+            raise InputError(f"the bag does not have {_some(unknown)}", path)
+        if len(unwanted) == meta.sentences:
             raise InputError("a bag must keep at least one sentence", path)
-        _change(path, meta, present, unwanted)
+        _change(path, meta, unwanted)
 
 
-def _change(
-    path: StrPath, meta: Meta, ids: Sequence[str], changes: Mapping[str, Representation | None]
-) -> None:
+def _change(path: StrPath, meta: Meta, changes: Mapping[str, Representation | None]) -> None:
     """Replace, remove or add sentences by id. What comes before the first of them can stay.
 
     The scorer is kept only if it has not seen any that go, so nothing of them stays behind.
@@ -93,9 +93,10 @@ def _change(
     """
     added = [id for id in meta.added if id not in changes]
     meta = replace(meta, added=added + [id for id, sentence in changes.items() if sentence])
-    first = next((number for number, id in enumerate(ids) if id in changes), len(ids))
     with store.reading(path) as database:
-        old = list(store.read_sentences(database, "WHERE number > ? ORDER BY number", first))
+        places = [number - 1 for id in changes if (number := store.number_of(database, id))]
+        first = min(*places, meta.sentences - meta.uncompiled) if places else meta.sentences
+        old = store.read_after(database, first)
         # What an encoder has not learnt comes last, so that it votes as something new.
         staying = {each.id: each for each in old if not (meta.encoder and each.id in changes)}
         new = list(filter(None, {**staying, **changes}.values()))
@@ -112,11 +113,20 @@ def _change(
         amend_bag(path, meta, old, new)
     else:
         _require_valid(before + new, frozenset(meta.governable), path)
-        still_taught = sum(id not in changes for id in ids[: meta.taught_sentences])
+        still_taught = meta.taught_sentences - sum(at < meta.taught_sentences for at in places)
         taught = replace(meta, taught_sentences=still_taught if scorer else 0)
         write_bag(path, before + new, taught, scorer)
     if meta.encoder and first < meta.taught_sentences:
         notice("the encoder keeps what it has learned; only `lfgdop build` trains it again")
+
+
+def write_bag(
+    path: StrPath, corpus: Sequence[Representation], meta: Meta, scorer: Scorer | None
+) -> None:
+    # Importing the kernels would take longer than adding a sentence does.
+    from lfgdop.dop.bag import building
+
+    building.write_bag(path, corpus, meta, scorer)
 
 
 def recompile(source: StrPath, target: StrPath) -> None:
@@ -158,16 +168,16 @@ def _require_valid(corpus: Sequence[Representation], before: frozenset[str], pat
             raise InputError(f"the new sentences would make {each.id} invalid: {fault}", path)
 
 
-def _named(corpus: list[Representation], taken: Collection[str]) -> list[Representation]:
+def _named(corpus: list[Representation], is_taken: Callable[[str], object]) -> list[Representation]:
     """The corpus with an id of its own for each sentence: a second ``x`` becomes ``x~2``."""
-    given, used = {each.id for each in corpus}, set(taken)
+    given, used = {each.id for each in corpus}, set[str]()
     numbers: dict[str, Iterator[int]] = {}
     named, repeated = [], []
     for each in corpus:
-        if not each.id or each.id in used:
+        if not each.id or each.id in used or is_taken(each.id):
             stem = f"{each.id}~" if each.id else "sentence-"
             names = (f"{stem}{n}" for n in numbers.setdefault(stem, count(2 if each.id else 1)))
-            name = next(name for name in names if name not in used and name not in given)
+            name = next(n for n in names if not (n in used or n in given or is_taken(n)))
             if each.id:
                 repeated.append(name)
             each = replace(each, id=name)

@@ -288,3 +288,19 @@ def _in_case(lemma: str, form: str, group: _Class, upos: str) -> str:
     size = _shared_start(lower, lemma)
     cases = {"lower": lemma, "title": lemma.capitalize(), "same": form[:size] + lemma[size:]}
     return cases[max(chances, key=chances.__getitem__)]
+
+
+def analogy(pairs: Iterable[tuple[str, str]]) -> Callable[[str], str | None]:
+    """Change a new word as the first of each pair is changed into the second, by its ending."""
+    edits = _Endings(pairs, _edit)
+
+    def changed(word: str) -> str | None:
+        lower = word.lower()
+        chances = edits.refine({}, lower, lambda edit: edit.apply(lower))
+        if not chances:
+            return None
+        guess = max(chances, key=chances.__getitem__)
+        size = _shared_start(lower, guess)
+        return word if guess == lower else word[:size] + guess[size:]
+
+    return changed

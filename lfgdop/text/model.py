@@ -113,11 +113,14 @@ class TextModel:
         columns = [self.morphology(leaf.word or "", leaf.cat) for leaf in leaves]
         return replace(analysis, morphology=tuple(columns))
 
+    @property
+    def is_english(self) -> bool:
+        articles = self.vocabulary.get("the", 0) + self.vocabulary.get("The", 0)
+        return articles > 0.015 * sum(self.vocabulary.values())
+
     @cached_property
     def _lemmatizer(self) -> Lemmatizer:
-        articles = self.vocabulary.get("the", 0) + self.vocabulary.get("The", 0)
-        is_english = articles > 0.015 * sum(self.vocabulary.values())
-        return Lemmatizer(self.lexicon, is_english)
+        return Lemmatizer(self.lexicon, self.is_english)
 
 
 def _word_pairs(corpus: Sequence[Representation]) -> set[tuple[str, ...]]:

@@ -32,10 +32,11 @@ from lfgdop.constraints.names import Names
 from lfgdop.dop.bag.names import names_in
 from lfgdop.dop.chart import parsing
 from lfgdop.dop.chart.given import TagEvidence, given_columns, with_columns
-from lfgdop.dop.chart.judging import Judge
 from lfgdop.dop.chart.model import Model
 from lfgdop.dop.chart.parsing import Request
-from lfgdop.dop.explain import MOST_REASONS, why_no_analysis
+from lfgdop.dop.explain import why_no_analysis
+from lfgdop.dop.judging import Judge, Objection, Parsed, verdict
+from lfgdop.dop.judging.choices import Choices, Usage
 from lfgdop.dop.objectives import FIGURES, Relations, ordered
 from lfgdop.dop.odds import why_first
 from lfgdop.dop.readings import Reading, Readings
@@ -72,9 +73,13 @@ class BagParser:
         model: Model,
         composer: ExactModel | None,
         corpus: Callable[[], Iterable[Representation]],
+        choices: Choices | None = None,
     ) -> None:
         self.model, self.composer, self.settings = model, composer, (composer or model).settings
         self._relations = cache(lambda: Relations(corpus()))
+        self.judge = Judge(
+            Usage(choices or {}), model.text.is_english, self.settings.backoff != "none"
+        )
 
     @classmethod
     def open(cls, path: StrPath) -> BagParser:
@@ -196,15 +201,14 @@ class BagParser:
     def _judgement(self, readings: Sequence[Reading]) -> dict[str, Any]:
         """The published theory asks for any derivation that is free of faults. Back-off always has
         one, however far-fetched, so there the best reading decides."""
-        verdicts = [
-            Judge(each.tree, each.representation).verdict() if each.tree else (each.faults, ())
-            for each in (readings if self.settings.backoff == "none" else readings[:1])
-        ]
-        faults, doubts = min(verdicts, key=lambda verdict: len(verdict[0]))
-        if not (faults or doubts):
-            return {"grammatical": True}
-        blame = list(dict.fromkeys(faults or doubts[:MOST_REASONS]))
-        return {"grammatical": False if faults else None, "blame": blame}
+        judged = readings[:1] if self.judge.backs_off else readings
+        return verdict(min(map(self._objections, judged), key=len))
+
+    def _objections(self, reading: Reading) -> list[Objection]:
+        if not (tree := reading.tree):
+            return [Objection(True, fault, ()) for fault in reading.faults]
+        logs = tree.among.label_logs[tree.number].tolist()
+        return self.judge.objections(Parsed(reading.representation, tree.clashes, logs))
 
     def _composed(
         self, words: tuple[str, ...], scores: VotedScores, request: Request, likeliest: int | None

@@ -24,6 +24,7 @@ _ADJECTIVES = {
     },
     "TENSE": {"past": "past-tense", "pres": "present-tense", "fut": "future-tense"},
     "DEF": {"+": "definite", "-": "indefinite"},
+    "VMORPH": {"base": "base-form", "finite": "finite", "participle": "participial"},
     "PASSIVE": {"+": "passive", "-": "active"},
 }
 _FUNCTIONS = {
@@ -34,6 +35,7 @@ _FUNCTIONS = {
     "OBL": "oblique",
     "OBL-AG": "agent phrase",
     "COMP": "complement clause",
+    "COMP-EX": "extraposed clause",
     "XCOMP": "open complement",
     "XCOMP-PRED": "predicative complement",
     "PREDLINK": "predicative complement",

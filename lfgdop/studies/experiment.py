@@ -153,7 +153,7 @@ def _build_search(fold: Fold, path: Path, settings: Settings) -> list[Trial]:
 
 @lru_cache(1)
 def _search(path: Path) -> tuple[Model, list[Representation]]:
-    model, _, corpus = open_models(path)
+    model, _, corpus, _ = open_models(path)
     return model, corpus()
 
 

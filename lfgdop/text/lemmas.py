@@ -13,6 +13,7 @@ from functools import cache, cached_property, lru_cache
 from typing import Generic, NamedTuple, TypeVar
 
 from lfgdop.lfg import Morphology, Representation, forms
+from lfgdop.text.dictionary import lemmas_of
 from lfgdop.text.spelling import normalize
 
 Lexicon = dict[str, dict[str, dict[str, int]]]
@@ -224,7 +225,7 @@ class Lemmatizer:
             and (inflects or lower[-1] == "s" or upos == "NOUN")
             and upos != "PROPN"
         ):
-            listed = _in_english(lower, upos if usual else "AUX")
+            listed = lemmas_of(lower, upos if usual else "AUX")
             if listed and (upos != "_" or listed != [lower]):
                 return max(listed, key=lambda x: ((x == lower) != inflects, x in wide.lemmas))
         chances = {lower: 1.0}
@@ -237,13 +238,6 @@ class Lemmatizer:
         # The noun "spending" is its own lemma, as "building" is, though the verb's is "spend".
         is_regular = guess == lower and lower.startswith(elsewhere[:-1])
         return lower if is_regular and wide.edits.changes(lower[-3:])[_NO_EDIT] > 2 else elsewhere
-
-
-def _in_english(form: str, upos: str) -> list[str]:
-    from lemminflect import getAllLemmas
-
-    listed = getAllLemmas(form)
-    return [lemma for name in listed if upos in (name, "_") for lemma in listed[name]]
 
 
 @lru_cache(maxsize=1 << 16)

@@ -8,14 +8,14 @@ from typing import Any
 
 from lfgdop.analysis import Analysis, Derivation, FragmentUse, Result, probability
 from lfgdop.views.contrast import Parts, contrast
-from lfgdop.views.marks import FOLDED, LISTED, MARKED, NUMBER
+from lfgdop.views.marks import BLAMED, FOLDED, LISTED, MARKED, NUMBER
 
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff\ufffe\uffff]")
 _SOURCES_SHOWN = 3
 _SAID_IN_WORDS = {
     *(MARKED, FOLDED, NUMBER, LISTED, "differs", "text", "complete", "preds_probability"),
     *("optimal", "unoptimal", "marks", "count", "probability", "sources", "faults", "piece"),
-    *("grammatical", "blame"),
+    *("grammatical", "blame", BLAMED),
 }
 """The details that have a caption of their own. Any other is raw, and stays out of a figure."""
 
@@ -98,13 +98,14 @@ def basis(result: Result) -> str:
 def captioned(result: Result, raw: bool = True) -> list[tuple[Analysis, list[str]]]:
     """What to draw, each with the lines above it: the analyses, or why a grammar gave none."""
     shown, first = [], None
+    is_doubted = result.details.get("grammatical", False) is None
     for index, analysis in enumerate(result.analyses):
         differs = analysis.details.get("differs")
         if analysis.representation and len(result.analyses) > 1 and NUMBER not in analysis.details:
             parts = Parts(analysis.representation)
             differs = first and contrast(parts, first).line(opening="Unlike the first: ")
             first = first or parts
-        lines = [_title(result, index), differs, *notes(analysis, raw)]
+        lines = [_title(result, index), differs, *notes(analysis, raw, is_doubted)]
         shown.append((analysis, [line for line in lines if isinstance(line, str) and line]))
     return shown + failures(result)
 
@@ -130,16 +131,16 @@ def chances(analysis: Analysis) -> str:
     return f"P = {probability(shared)} for its predicates and arguments, {own} as it stands"
 
 
-def notes(analysis: Analysis, raw: bool = True) -> list[str]:
+def notes(analysis: Analysis, raw: bool = True, is_doubted: bool = False) -> list[str]:
     details = analysis.details
-    lines = relaxed(analysis.relaxed)
+    lines = relaxed(analysis.relaxed, is_doubted)
     lines += ["The grammar prefers another reading."] * (details.get("optimal") is False)
     if raw and isinstance(marks := details.get("marks"), list | tuple):
         lines.append(f"Optimality marks: {', '.join(map(str, marks))}")
     return lines + _raw(details) * raw
 
 
-def relaxed(entries: Sequence[str]) -> list[str]:
+def relaxed(entries: Sequence[str], is_doubted: bool = False) -> list[str]:
     """What an analysis could not be derived without, in plain words."""
     about: dict[str, list[str]] = {}
     for kind, _, detail in (entry.partition(": ") for entry in entries):
@@ -153,7 +154,7 @@ def relaxed(entries: Sequence[str]) -> list[str]:
             which = f" ({', '.join(details)})" * bool(details)
             known = _UNGRAMMATICAL.get(kind)
             wrong.append(known.format(which) if known else f"the grammar marks it {kind}{which}")
-    said = {"Ungrammatical": wrong, "New to the corpus": new}
+    said = {"In doubt" if is_doubted else "Ungrammatical": wrong, "New to the corpus": new}
     return [f"{verdict}: {'; '.join(parts)}." for verdict, parts in said.items() if parts]
 
 

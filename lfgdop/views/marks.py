@@ -10,6 +10,8 @@ from lfgdop.lfg import Node
 
 MARKED, FOLDED, NUMBER, LISTED = "marked", "folded", "number", "listed"
 """The ``details`` that every view obeys: marks, folded units, and "Analysis 3 of 9"."""
+BLAMED = "blamed"
+"""The detail of a result that has the places of the words to blame in its first analysis."""
 WITH_CHECK = "check"
 """The detail that asks for the features under CHECK."""
 
@@ -51,8 +53,16 @@ class Look(NamedTuple):
         """What the details of an analysis, or else of its result, ask for."""
         details = {**result.details, **analysis.details}
         marked, folded = (_well_formed(details.get(name)) for name in (MARKED, FOLDED))
+        if MARKED not in details and any(analysis is first for first in result.analyses[:1]):
+            marked = _words_at(analysis, _well_formed(details.get(BLAMED)))
         look = cls.of(preds_only, marked, (unit for unit in folded if type(unit) is int))
         return look._replace(check=details.get(WITH_CHECK) is True)
+
+
+def _words_at(analysis: Analysis, places: list[Any]) -> list[Span]:
+    tree = analysis.representation.cstructure if analysis.representation and places else None
+    leaves = [span for node, span in spans(tree) if not node.children] if tree else []
+    return [span for span in leaves if span.start in places]
 
 
 def _well_formed(marks: object) -> list[Any]:

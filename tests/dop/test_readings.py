@@ -147,21 +147,19 @@ def test_a_parse_leaves_no_forest_for_the_collector(english, options):
 
 
 @pytest.mark.parametrize(
-    ("text", "verdict", "blame"),
+    ("text", "verdict", "blame", "blamed"),
     [
-        ("The sailor sleeps .", True, ""),
-        ("The sailor saw the glorp .", True, ""),
-        (
-            "The sailors sleeps .",
-            False,
-            '"sailors" is plural, but "sleeps" needs a singular subject',
-        ),
-        ("Sailor the saw telescope the .", None, "the corpus seldom or never"),
-        ("Kim slept the telescope .", None, 'never has "slept" with just an object'),
+        ("The sailor sleeps .", True, "", ""),
+        ("The sailor saw the glorp .", True, "", ""),
+        ("The sailors sleeps .", False, '"sailors" is plural, but "sleeps" needs a sing', "sleeps"),
+        ("Sailor the saw telescope the .", None, "the corpus seldom or never", "saw"),
+        ("Kim slept the telescope .", None, 'never has "slept" with', "slept"),
     ],
 )
-def test_a_verdict_claims_only_what_the_corpus_shows(english, text, verdict, blame):
+def test_a_verdict_claims_only_what_the_corpus_shows(english, text, verdict, blame, blamed):
     result = english.parse(Sentence("s", tuple(text.split())))
     assert result.details["grammatical"] is verdict
     assert blame in "; ".join(result.details.get("blame", ()))
+    assert blamed in [result.words[at] for at in result.details.get("blamed", ())] or verdict
     assert ("cannot tell" in str(result)) == (verdict is None)
+    assert ("«" in str(result)) == (not verdict)

@@ -24,9 +24,19 @@ from lfgdop.lfg import (
 )
 from lfgdop.lfg.distribution import conjuncts, distribute
 
+CLAUSE_TYPE, STATEMENT = "CLAUSE-TYPE", "decl"
+
 
 class Dangling(Exception):
     """A description speaks of a node or a gap that this tree does not have."""
+
+
+class Disagreement(Clash):
+    """A clash of atoms that was let pass. ``claims`` has each word that gave one, with its atom."""
+
+    def __init__(self, clash: Clash, unit: int, claims: Sequence[tuple[int, str]]) -> None:
+        super().__init__(unit, clash.attribute, clash.old, clash.new)
+        self.claims = claims
 
 
 def assemble(
@@ -34,7 +44,7 @@ def assemble(
     words: Sequence[str],
     lenient: bool,
     whole: bool = True,
-) -> tuple[Representation, list[Clash]]:
+) -> tuple[Representation, list[Disagreement]]:
     """Solve all descriptions. Raises `Clash` or `Dangling`; returns the clashes let pass.
 
     A tree that is not ``whole`` is a fragment's, whose fillers may have their gaps outside it.
@@ -94,7 +104,7 @@ def assemble(
                     earlier += [value] * (value not in earlier)
                     if lenient and (number := earlier.index(value)):
                         attribute += str(number + 1)
-                credits.append((node.start, variables[holder], attribute))
+                credits.append((node.start, variables[holder], attribute, value))
             unifier.put(variables[holder], attribute, value)
 
     for place, node in enumerate(tree):
@@ -119,10 +129,17 @@ def assemble(
         word = words[node.start] if node.entry else None
         children = tuple(daughters[place][::-1])
         daughters[node.mother].append(Node(node.cat, numbers[units[place]], children, word))
-    credited = tuple(sorted([Credit(word, numbers[unit], name) for word, unit, name in credits]))
-    return Representation(
-        tuple(words), daughters[-1][0], fstructure, credits=credited
-    ), unifier.passed
+    credited = tuple(sorted([Credit(word, numbers[unit], name) for word, unit, name, _ in credits]))
+    clashes = []
+    for clash in unifier.passed:
+        slot = numbers[clash.unit], clash.attribute
+        if clash.attribute == CLAUSE_TYPE and STATEMENT in (clash.old, clash.new):
+            # Only the verb says that its clause is a statement, and only for want of a sign.
+            fstructure[slot[0]][CLAUSE_TYPE] = clash.new if clash.old == STATEMENT else clash.old
+            continue
+        claims = [(w, atom) for w, unit, name, atom in credits if (numbers[unit], name) == slot]
+        clashes.append(Disagreement(clash, slot[0], claims))
+    return Representation(tuple(words), daughters[-1][0], fstructure, credits=credited), clashes
 
 
 class _Variables(dict[int, int]):

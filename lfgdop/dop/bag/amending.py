@@ -93,6 +93,7 @@ def _take_away(database: Connection, meta: Meta, old: Sequence[Representation]) 
         from lfgdop.dop.scorers.instances import Instances
         from lfgdop.text.model import TextModel
 
+        _count_choices(database, (), compiled)
         subtrees = subtrees.before(meta.sentences, _tally(subtrees, meta, compiled)[0])
         instances = store.read_compiled(database, "instances", Instances).before(meta.sentences)
         text = store.read_compiled(database, "taught text", TextModel)
@@ -112,11 +113,21 @@ def _compile(database: Connection, meta: Meta) -> Meta:
     new = store.read_after(database, meta.sentences - meta.uncompiled)
     text = store.read_compiled(database, "text", TextModel)
     store.write_compiled(database, "text", text.extended(new))
+    _count_choices(database, new, ())
     tally, examples = _tally(store.read_compiled(database, "subtrees", Subtrees), meta, new)
     write_chart(database, tally.result(), meta)
     instances = store.read_compiled(database, "instances", Instances)
     write_instances(database, instances, examples, read_scorer(database), meta)
     return replace(meta, uncompiled=0, uncompiled_descriptions=[])
+
+
+def _count_choices(
+    database: Connection, added: Sequence[Representation], removed: Sequence[Representation]
+) -> None:
+    from lfgdop.dop.bag.opening import read_choices
+    from lfgdop.dop.judging.choices import counted
+
+    store.write_compiled(database, "choices", counted(added, read_choices(database), removed))
 
 
 def _tally(

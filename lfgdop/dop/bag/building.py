@@ -19,6 +19,7 @@ from lfgdop.dop.bag.store import Meta
 from lfgdop.dop.chart.compiled import Compiled
 from lfgdop.dop.chart.model import Corpus, Model
 from lfgdop.dop.fitting import fit_weights
+from lfgdop.dop.judging.choices import counted
 from lfgdop.dop.scorers import Example, Scorer, Trained
 from lfgdop.dop.scorers.counts import count
 from lfgdop.dop.scorers.instances import Index, Instances
@@ -78,6 +79,7 @@ def write_bag(
         write_chart(database, subtrees, meta)
         text = TextModel.learn(corpus[: meta.taught_sentences], meta.contractions)
         store.write_compiled(database, "taught text", text)
+        store.write_compiled(database, "choices", counted(corpus, {}))
         store.write_compiled(database, "text", text.extended(corpus[meta.taught_sentences :]))
         if not scorer:
             trained = _train(examples, settings, old.encoder, checkpoint)

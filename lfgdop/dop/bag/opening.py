@@ -23,6 +23,7 @@ from lfgdop.running.runtime import no_collection
 if TYPE_CHECKING:
     from lfgdop.dop.chart.model import Model
     from lfgdop.dop.exact.model import ExactModel
+    from lfgdop.dop.judging.choices import Choices
     from lfgdop.dop.scorers import Scorer
     from lfgdop.dop.scorers.votes import Votes
 
@@ -88,8 +89,8 @@ def fingerprint(path: StrPath) -> bytes:
 
 def open_models(
     path: StrPath,
-) -> tuple[Model, ExactModel | None, Callable[[], list[Representation]]]:
-    """The chart's model, the exact composer if the settings need it, and a way to the corpus."""
+) -> tuple[Model, ExactModel | None, Callable[[], list[Representation]], Choices]:
+    """The chart's model, the composer if the settings need it, the corpus, and its choices."""
     from lfgdop.dop.annotated.subtrees import Subtrees
     from lfgdop.dop.chart.compiled import Compiled
     from lfgdop.dop.chart.model import Corpus, Model
@@ -99,6 +100,7 @@ def open_models(
         compiled = store.read_compiled(database, "chart", Compiled)
         scorer, text = read_votes(database, meta), store.read_compiled(database, "text", TextModel)
         composer = None if meta.model.is_lexical else exact_model(database, meta)
+        choices = read_choices(database)
     path = Path(path).resolve()
 
     @contextmanager
@@ -119,7 +121,13 @@ def open_models(
                 store.read_compiled(later, "subtrees", Subtrees), *zip(*rows, strict=True)
             )
 
-    return Model(compiled, scorer, text, meta.model, meta.governable, subtrees), composer, corpus
+    model = Model(compiled, scorer, text, meta.model, meta.governable, subtrees)
+    return model, composer, corpus, choices
+
+
+def read_choices(database: Connection) -> Choices:
+    is_there = database.execute("SELECT 1 FROM compiled WHERE name = 'choices'").fetchone()
+    return store.read_compiled(database, "choices", dict) if is_there else {}
 
 
 def read_votes(database: Connection, meta: Meta) -> Votes:

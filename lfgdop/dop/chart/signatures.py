@@ -291,7 +291,7 @@ class _Bits:
             if (form := said.forms.get(variable)) and ways:
                 bits["needed"] |= self.of([(*ways[0], f) for f in form.governed])
                 bits["thematic"] |= self.of([(*ways[0], f) for f in form.args if f])
-                if "PREDLINK" in form.args:
+                if "PREDLINK" in form.args and "COMP-EX" not in form.args:
                     bits["either"] |= self.of([(*ways[0], f) for f in form.nonthematic if f])
             for step in [way[0] for way in ways if len(way) == 1]:
                 if step.startswith(UNCERTAIN):

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from lfgdop.analysis import FragmentUse
-from lfgdop.dop.annotated.assembly import assemble
+from lfgdop.dop.annotated.assembly import Disagreement, assemble
 from lfgdop.dop.annotated.descriptions import HEAD, AnnotatedNode
 from lfgdop.dop.annotated.subtrees import NONE, Array, Kind, Symbol
 from lfgdop.dop.chart.factors import Labelling
@@ -22,7 +22,7 @@ from lfgdop.dop.sums.derivations import KEPT, Derived, Fragment
 from lfgdop.dop.sums.estimator import rule_symbols
 from lfgdop.dop.sums.fragments import Shape, Word, fragment_of, matching
 from lfgdop.dop.sums.reduction import is_derivable, steps_of, sum_derivations
-from lfgdop.lfg import Clash, Representation, identity
+from lfgdop.lfg import Representation, identity
 
 OPEN_FRAGMENTS, EXACT_OPEN_FRAGMENTS = 6, 200
 _NODE, _NO_WORD = int(Kind.NODE), Word("", "", ())
@@ -60,7 +60,9 @@ class Leaves:
         is_known = self.model.lexicon.find(self.words[at], not at)
         return f"{'unseen entry' if is_known else 'unknown word'}: {self.words[at]}"
 
-    def built(self, edges: Array, lemmas: Sequence[str] = ()) -> tuple[Representation, list[Clash]]:
+    def built(
+        self, edges: Array, lemmas: Sequence[str] = ()
+    ) -> tuple[Representation, list[Disagreement]]:
         """The representation of a tree, given as its edges in preorder. Raises as `assemble`.
 
         A word that borrows an entry takes its lemma from ``lemmas``, if they are given.
@@ -198,7 +200,7 @@ class Tree(NamedTuple):
     among: Weighed
     number: int
     weight: float
-    clashes: Sequence[object]
+    clashes: Sequence[Disagreement]
 
     @property
     def scores(self) -> VotedScores:

@@ -1,0 +1,114 @@
+"""What the corpus and the dictionary show to be wrong with an analysis, and where they cannot tell.
+
+Back-off gives nearly any string a valid analysis, so having one says little. A *fault* is what they
+rule out. A *doubt* is what the corpus has hardly seen, though it has had the chance: it may be an
+error, or only rare.
+
+    choices      an analysis's frames, orders, gaps and so on, and their odds in the corpus
+    objections   in plain words, what is wrong with a rare choice
+    clashes      features that do not unify, and when English allows that
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from math import log
+from typing import Any, NamedTuple
+
+from lfgdop.dop.annotated.assembly import Disagreement
+from lfgdop.dop.chart.grammar import FRAGMENTS
+from lfgdop.dop.judging import choices
+from lfgdop.dop.judging.choices import Usage
+from lfgdop.dop.judging.clashes import against_clashes
+from lfgdop.dop.judging.objections import Objection, in_words, quoted, wrong_form
+from lfgdop.lfg import Representation
+from lfgdop.text.dictionary import tags_of
+
+MOST_DOUBTS = 3
+
+
+class Limits(NamedTuple):
+    """A choice whose odds are under these is a doubt, and a fault."""
+
+    doubt: float
+    fault: float
+
+
+RARE = Limits(1 / 3, 1 / 15)
+RARE_ORDER = Limits(1 / 30, 1 / 40)
+"""There are many more kinds of phrase than a corpus shows."""
+UNLIKELY = log(0.1)
+"""A label that is less likely than this is a doubt."""
+SURE, SHAKY = log(0.02), log(0.01)
+"""The sums of label logs that a fault needs: over the sentence for a choice, and over its words."""
+
+
+class Parsed(NamedTuple):
+    """All that judging needs from a search."""
+
+    analysis: Representation
+    clashes: Sequence[Disagreement]
+    label_logs: Sequence[Sequence[float]]
+    """For each word, the log probability of its head and of each of its labels."""
+
+
+class Judge(NamedTuple):
+    usage: Usage
+    has_dictionary: bool
+    backs_off: bool
+    """Without back-off, the corpus has derived whatever does not clash."""
+
+    def objections(self, parsed: Parsed) -> list[Objection]:
+        found = against_clashes(parsed.analysis, parsed.clashes, self.usage, self.has_dictionary)
+        if not self.backs_off:
+            return [each._replace(is_fault=True) for each in found if parsed.clashes]
+        if (tree := parsed.analysis.cstructure) and tree.cat == FRAGMENTS:
+            return [*found, Objection(False, "the words make only separate pieces", ())]
+        found = [_tempered(each, parsed) for each in (*found, *self._against_choices(parsed))]
+        return found or list(_against_labels(parsed))
+
+    def _against_choices(self, parsed: Parsed) -> Iterator[Objection]:
+        analysis, rare = parsed.analysis, []
+        for choice in choices.choices(analysis):
+            limits = RARE_ORDER if choice[0].startswith(choices.ORDER) else RARE
+            if (odds := self.usage.odds(*choice[:3])) < limits.doubt:
+                rare.append((odds / limits.doubt, odds < limits.fault, choice))
+        # Most long sentences are parsed wrongly somewhere, and that is where rare choices are.
+        is_sure = bool(rare) and sum(map(sum, parsed.label_logs)) > SURE
+        for _, is_ruled_out, choice in sorted(rare):
+            kind, _, outcome, words = choice
+            if kind == choices.CATEGORY and self.has_dictionary and analysis.morphology:
+                lemma, _, tag, _ = analysis.morphology[words[0]]
+                listed = tags_of(analysis.words[words[0]], lemma)
+                if tag in listed:
+                    continue
+                if fault := wrong_form(analysis, words[0], listed, tag):
+                    yield fault
+                    continue
+            if kind != choices.SPECIFIER or outcome == choices.NO:
+                yield in_words(analysis, choice, is_ruled_out and is_sure)
+
+
+def _tempered(objection: Objection, parsed: Parsed) -> Objection:
+    """It is only a doubt if its words may well have another analysis."""
+    chance = sum(sum(parsed.label_logs[word]) for word in objection.words)
+    return objection._replace(is_fault=objection.is_fault and chance > SHAKY)
+
+
+def _against_labels(parsed: Parsed) -> Iterator[Objection]:
+    least, word = min((min(logs), word) for word, logs in enumerate(parsed.label_logs))
+    if least < UNLIKELY:
+        text = f"{quoted(parsed.analysis, word)} has a use that is unlikely in its context"
+        yield Objection(False, text, (word,))
+
+
+def verdict(objections: Sequence[Objection]) -> dict[str, Any]:
+    """The fields of a result's record."""
+    faults = [each for each in objections if each.is_fault]
+    if not (shown := faults or objections[:MOST_DOUBTS]):
+        return {"grammatical": True}
+    return {
+        "grammatical": False if faults else None,
+        "blame": list(dict.fromkeys(each.text for each in shown)),
+        "blamed": sorted({word for each in shown for word in each.words}),
+    }

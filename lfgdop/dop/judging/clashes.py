@@ -1,0 +1,98 @@
+"""Features that two words give one unit, and that do not unify.
+
+That is a fault, unless a word has a reading that the analysis missed (*she hurt*, *that she
+leave*), or the verb agrees with the sense of its subject and not its form (*ten miles is far*).
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from lfgdop.annotate.agreement import CLASH
+from lfgdop.dop.annotated.assembly import Disagreement
+from lfgdop.dop.judging.choices import FRAME, Usage, shape
+from lfgdop.dop.judging.objections import Objection, quoted
+from lfgdop.lfg import CHECK, PRED, FStructure, Representation, SemanticForm, links, wording
+from lfgdop.text.dictionary import tags_of
+
+WELL_ATTESTED = 10
+"""The uses of a verb that show whether it takes a subjunctive."""
+_AGREEMENT = ("NUM", "AGR", "PERS")
+_ALIKE = {"NN": "NNS", "NNS": "NN", "VBP": "VBD"}
+"""The tag that would mend agreement, if the dictionary gives it to the same form."""
+
+
+def against_clashes(
+    analysis: Representation, clashes: Sequence[Disagreement], usage: Usage, has_dictionary: bool
+) -> list[Objection]:
+    found = []
+    for clash in clashes:
+        sides = {value: word for word, value in clash.claims}
+        if len(sides) < 2:
+            found.append(Objection(True, str(clash), tuple(sides.values())))
+            continue
+        claims = [_claim(analysis, word, value, clash.unit) for value, word in sides.items()]
+        text, words = wording.clash(clash.attribute, *claims[:2]), tuple(sides.values())
+        excuse = ""
+        if clash.attribute in _AGREEMENT and has_dictionary and analysis.morphology:
+            excuse = next(filter(None, (_excuse(analysis, w, usage) for w in words)), "")
+        found.append(Objection(not excuse, f"{text}, unless {excuse}" if excuse else text, words))
+    for word, unit, attribute in analysis.credits:
+        if attribute == CLASH[0]:
+            broken = analysis.fstructure[unit][attribute]
+            text = f"{quoted(analysis, word)} breaks {broken}, as a few words of the corpus do"
+            found.append(Objection(False, text, (word,)))
+    return found
+
+
+def _unit_of(analysis: Representation, word: int) -> int:
+    return analysis.cstructure.leaves()[word].f if analysis.cstructure else 0
+
+
+def _claim(analysis: Representation, word: int, value: str, unit: int) -> wording.Claim:
+    """What a word says of a unit, with the functions that lead there from its own."""
+    queue = [_unit_of(analysis, word)]
+    paths: dict[int, tuple[str, ...]] = {queue[0]: ()}
+    for holder in queue:
+        # A filler's unit is named by its gap.
+        for name, target in sorted(links(analysis.fstructure[holder]), key=lambda x: "-" in x[0]):
+            if target not in paths:
+                paths[target] = paths[holder] + (name,) * (name not in (CHECK, "$"))
+                queue.append(target)
+    return wording.Claim(quoted(analysis, word), value, paths.get(unit, ()))
+
+
+def _excuse(analysis: Representation, word: int, usage: Usage) -> str:
+    """How one of the words in a clash of agreement might be right."""
+    lemma, _, tag, _ = analysis.morphology[word]
+    name, units, own = quoted(analysis, word), analysis.fstructure, _unit_of(analysis, word)
+    listed = tags_of(analysis.words[word], lemma)
+    if _ALIKE.get(tag) in listed:
+        return f"{name} is {'past' if tag == 'VBP' else 'of the other number'} here"
+    if tag == "NNPS" or (tag == "NNS" and _is_amount(units, own)):
+        return f"{name} stands for one thing"
+    is_bare = "VB" in listed and tag.startswith("VB")
+    if is_bare and _may_be_subjunctive(units, own, usage):
+        return f"{name} is subjunctive"
+    return ""
+
+
+def _is_amount(units: FStructure, noun: int) -> bool:
+    """Whether a plural is like *two thirds of it*, or like the subject of *ten miles is far*."""
+    specifiers = units[noun].get("SPEC")
+    if type(specifiers) is not int or "NUMBER" not in units[specifiers]:
+        return False
+    is_part = any(shape(units, n) == "of" for name, n in links(units[noun]) if name == "ADJUNCT")
+    verbs = [unit for unit in units if unit.get("SUBJ") == noun]
+    return is_part or any("XCOMP-PRED" in verb or "PASSIVE" in verb for verb in verbs)
+
+
+def _may_be_subjunctive(units: FStructure, clause: int, usage: Usage) -> bool:
+    """Whether a clause's governor has taken a subjunctive, or is too rare to tell."""
+    for unit in units:
+        form = unit.get(PRED)
+        if clause in (unit.get("COMP"), unit.get("COMP-EX")) and type(form) is SemanticForm:
+            frames = usage.outcomes(FRAME, form.lemma.lower())
+            is_rare = sum(frames.values()) < WELL_ATTESTED
+            return is_rare or any("subjunctive" in frame for frame in frames)
+    return False

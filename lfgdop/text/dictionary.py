@@ -1,0 +1,27 @@
+"""English word forms, from LemmInflect. It is slow to load, so ask only what a corpus cannot say.
+
+>>> sorted(tags_of("hid", "hide")), sorted(tags_of("walked", "walk"))
+(['VBD'], ['VBD', 'VBN'])
+"""
+
+from functools import lru_cache
+
+
+def lemmas_of(form: str, upos: str = "_") -> list[str]:
+    from lemminflect import getAllLemmas
+
+    listed = getAllLemmas(form)
+    return [lemma for name in listed if upos in (name, "_") for lemma in listed[name]]
+
+
+@lru_cache(maxsize=1 << 12)
+def tags_of(form: str, lemma: str) -> frozenset[str]:
+    """The Penn tags under which a lemma has this form."""
+    from lemminflect import getAllInflections
+
+    forms = dict(getAllInflections(lemma.lower()))
+    if "VBD" in forms:
+        forms.setdefault("VBN", forms["VBD"])
+    # Most nouns also list their singular as a plural, after the real one.
+    forms["NNS"] = forms.get("NNS", ())[:1]
+    return frozenset([tag for tag in forms if form.lower() in forms[tag]])

@@ -14,10 +14,10 @@ def dependencies_of(representation: Representation) -> tuple[Dependency, ...]:
     The arcs follow from functions, atoms and anchors. A c-structure, if there is one, only helps
     to place words that anchor nothing. The representation's own ``dependencies`` are not read.
     """
-    return _arcs(Reading(representation))
+    return arcs_of(Reading(representation))
 
 
-def _arcs(reading: Reading) -> tuple[Dependency, ...]:
+def arcs_of(reading: Reading) -> tuple[Dependency, ...]:
     representation = reading.representation
     if not representation.words:
         return ()
@@ -109,7 +109,7 @@ def tokens_of(representation: Representation, reading: Reading | None = None) ->
     units = {word: unit for unit, word in reading.anchors.items()}
     tags = dict(enumerate(leaf.cat for leaf in tree.leaves())) if tree else {}
     tokens = []
-    for word, (head, relation) in enumerate(_arcs(reading)):
+    for word, (head, relation) in enumerate(arcs_of(reading)):
         lemma, upos = "_", ud["assumed_classes"].get(relation, "_")
         if word in units:
             lemma = reading.lemma(units[word])

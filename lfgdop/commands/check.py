@@ -9,6 +9,7 @@ from lfgdop.errors import UsageError
 from lfgdop.formats.checking import Report, check
 from lfgdop.models import is_grammar
 from lfgdop.running.progress import notice
+from lfgdop.running.runtime import own_process
 
 
 @click.command()
@@ -25,6 +26,7 @@ def command(
     used, mark that is never assigned, argument that is not governable, and breach of a feature
     declaration.
     """
+    own_process()
     format = output_format(out, format)
     if format not in ("text", "json"):
         raise UsageError(f"check writes text or json, not {format}")

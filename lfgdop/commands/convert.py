@@ -3,6 +3,7 @@ import click
 from lfgdop.commands._options import emit, format_option, out_option, output_format, trees_option
 from lfgdop.formats.picking import to_convert
 from lfgdop.running.progress import track
+from lfgdop.running.runtime import own_process
 
 
 @click.command()
@@ -19,6 +20,7 @@ def command(
     format: str | None,
 ) -> None:
     """Convert files or folders to another format, by default JSON Lines."""
+    own_process()
     format = output_format(out, format, default="json")
     results = to_convert(files, trees, all_readings, format)
     emit(track(results, "Converting") if out else results, out, format, (*files, *trees))

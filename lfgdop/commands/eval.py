@@ -6,6 +6,7 @@ import click
 
 from lfgdop.commands._options import out_option, output, trees_option
 from lfgdop.commands._tables import max_words_option, table_format
+from lfgdop.running.runtime import no_collection, own_process
 
 FORMATS = ("text", "json", "csv", "latex")
 
@@ -24,6 +25,7 @@ FORMATS = ("text", "json", "csv", "latex")
 @click.option("--check", is_flag=True, help="Count the features under CHECK too.")
 @out_option
 @click.option("--format", type=click.Choice(FORMATS), help="The format of the scores.")
+@no_collection()
 def command(
     gold: str,
     predicted: str,
@@ -39,6 +41,7 @@ def command(
     GOLD and PREDICTED are files or folders in any format, of the same text. Its tokens and
     sentences may differ.
     """
+    own_process()
     from lfgdop.evaluate import evaluate_files
     from lfgdop.evaluate.tables import evaluation_tables, render
 

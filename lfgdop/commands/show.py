@@ -5,6 +5,7 @@ import click
 from lfgdop.commands._options import emit, format_option, out_option, output_format, trees_option
 from lfgdop.formats import FORMATS
 from lfgdop.formats.picking import pick
+from lfgdop.running.runtime import own_process
 from lfgdop.views.marks import NUMBER, WITH_CHECK
 
 
@@ -30,6 +31,7 @@ def command(
     format: str | None,
 ) -> None:
     """Draw the trees and f-structures in a file."""
+    own_process()
     results, format = pick(file, trees, id, reading), output_format(out, format)
     if reading and FORMATS[format].is_view:
         results = (

@@ -117,7 +117,7 @@ def _one_to_one(gold: Sequence[Result], predicted: Sequence[Result], meanings: b
     pairs = []
     for entry, result in zip(gold, predicted, strict=True):
         if _is_plain_pair(entry, result, meanings):
-            tokens = (Counter(span for span, _ in tokens_in(side)) for side in (entry, result))
+            tokens = ([span for span, _ in tokens_in(side)] for side in (entry, result))
             sentences = Counts(int(bool(result.words)), int(bool(result.words)), 1)
             pairs.append(Pair(entry, result, [Part.whole(result)], Counts.of(*tokens), sentences))
         elif not meanings and (aligned := _by_text([entry], [result])):

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from operator import add
 from typing import TypeVar
@@ -20,7 +20,13 @@ class Counts:
     gold: int = 0
 
     @classmethod
-    def of(cls, gold: Counter[T], predicted: Counter[T]) -> Counts:
+    def of(cls, gold: Sequence[T] | Counter[T], predicted: Sequence[T] | Counter[T]) -> Counts:
+        """An item that repeats is matched as often as both sides have it."""
+        if type(gold) is list and type(predicted) is list:
+            distinct = set(gold)
+            if len(distinct) == len(gold):
+                return cls(len(distinct.intersection(predicted)), len(predicted), len(gold))
+        gold, predicted = Counter(gold), Counter(predicted)
         return cls((gold & predicted).total(), predicted.total(), gold.total())
 
     @classmethod

@@ -26,6 +26,7 @@ from lfgdop.lfg import CHECK, Representation, governable_functions, violations
 from lfgdop.lfg.ignoring import without
 from lfgdop.meaning import Drs, Graph
 from lfgdop.running.progress import notice
+from lfgdop.running.runtime import no_collection
 
 WORD_SCORES = ("uas", "upos", "xpos", "ufeats", "lemmas", "words", "tokens", "sentences")
 """The further measures of the CoNLL 2018 shared task."""
@@ -112,6 +113,7 @@ class Evaluation:
         return record
 
 
+@no_collection()
 def evaluate(
     gold: Iterable[Result | Representation],
     predicted: Iterable[Result],
@@ -159,6 +161,7 @@ def _trees_are_comparable(pairs: Sequence[Pair]) -> bool:
     return 2 * sum(predicted[tag] for tag in gold) >= predicted.total()
 
 
+@no_collection()
 def evaluate_files(
     gold: Paths,
     predicted: Paths,
@@ -241,11 +244,9 @@ def _score_representation(gold: Representation, pair: Pair, check: bool) -> dict
         "preds": Counts.of(*map(syntax.ending_in_forms, (wanted, found))),
     }
     exact = same = False
-    if predicted and wanted == found:
-        gold, predicted = (without(each, () if check else (CHECK,)) for each in (gold, predicted))
-        exact = same = syntax.fstructure_identity(gold) == syntax.fstructure_identity(predicted)
-        if same and gold.cstructure and predicted.cstructure:
-            exact = syntax.tree_identity(gold) == syntax.tree_identity(predicted)
+    if predicted and counts["triples"].matched == len(wanted) == len(found):
+        ignored = () if check else (CHECK,)
+        same, exact = syntax.likeness(without(gold, ignored), without(predicted, ignored))
     if any(analysis.selected for analysis in result.analyses):
         exact = result.analyses[0].selected
         if len(result.analyses) > 1:
@@ -304,13 +305,13 @@ def _breakdown(sentence: Scored, measure: str) -> dict[str, Counts]:
     if measure not in sentence.counts:
         return {}
     if measure == "clas":
-        gold, predicted = (side["clas"] for side in _column_items(sentence.gold, sentence.parts))
+        items = [side["clas"] for side in _column_items(sentence.gold, sentence.parts)]
     else:
-        gold, predicted = (
-            forms if measure == "preds" else side - forms
+        items = [
+            [triple for triple in side if isinstance(triple[2], str) == (measure == "triples")]
             for side in _triple_items(sentence.gold, sentence.parts, sentence.check)
-            for forms in [syntax.ending_in_forms(side)]
-        )
+        ]
+    gold, predicted = map(Counter[tuple], items)
     sides = (gold & predicted).elements(), predicted.elements(), gold.elements()
     return counts_by(lambda item: item[0], *sides)
 

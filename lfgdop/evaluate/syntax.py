@@ -5,9 +5,10 @@ Each item names words by their places in the gold sentence, and starts with its 
 
 import re
 from collections import Counter
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import replace
 from functools import lru_cache
+from itertools import accumulate, compress, count, repeat
 
 from lfgdop.analysis import Result
 from lfgdop.evaluate.alignment import Part
@@ -34,14 +35,15 @@ _PUNCTUATION_TAGS = (",", ":", ".", "``", "''")
 """The words that EVALB deletes under COLLINS.prm. Brackets and hyphens are not among them."""
 _ROOT = "root"
 
-Items = Counter[tuple]
+Items = list[tuple]
+"""In no order. An item may repeat, and then counts each time."""
 Columns = tuple[Sequence[Dependency], Sequence[Morphology]]
 
 
-def content_arcs(dependencies: Sequence[Dependency]) -> Items:
+def content_arcs(dependencies: Sequence[Dependency]) -> Counter[tuple]:
     """(relation without its subtype, head, word) for each content word of a sentence."""
     words = range(len(dependencies))
-    return _content(Counter(_arcs(dependencies, words, words)))
+    return Counter(_content(_arcs(dependencies, words, words)))
 
 
 def gold_columns(entry: Result) -> Columns:
@@ -52,17 +54,17 @@ def gold_columns(entry: Result) -> Columns:
 
 def predicted_columns(entry: Result, result: Result) -> Columns:
     """A CoNLL-U file's own; otherwise those that ``--format conllu`` writes for a parse."""
-    from lfgdop.formats.conllu_writer import words_of
+    from lfgdop.annotate.reading import Reading
+    from lfgdop.formats.conllu_writer import columns_of
 
     predicted = first_representation(result)
     if own_arcs(result) or not predicted:
         return own_arcs(result), (predicted or result).morphology
     # Arcs that came with a converted treebank stand for its f-structure, and for no other.
     gold = first_representation(entry) if predicted.dependencies else None
-    if not gold or fstructure_identity(gold) != fstructure_identity(predicted):
+    if predicted.dependencies and not (gold and likeness(gold, predicted)[0]):
         predicted = replace(predicted, dependencies=())
-    words = words_of(Result.of(predicted))
-    return [Dependency(w.head, w.relation) for w in words], [Morphology(*w[1:5]) for w in words]
+    return columns_of(Reading(predicted))
 
 
 def column_items(
@@ -71,34 +73,39 @@ def column_items(
     """The items of each CoNLL 2018 measure. Those of tags are there if gold has that column."""
     gold = gold_columns(entry)[1]
     names = ("words", "uas", "las", *(("upos", "xpos", "ufeats", "lemmas") if gold else ()))
-    found = {name: Items() for name in names}
+    found: dict[str, list[tuple]] = {name: [] for name in names}
+    # Where gold has no lemma, any is right.
+    unknown = {place for place, word in enumerate(gold) if word.lemma == "_"}
     for result, places, within in parts:
         dependencies, morphology = columns(result)
-        arcs = list(_arcs(dependencies, places, within)) if dependencies else []
-        found["words"].update([("", places[n]) for n in within])
-        found["las"].update(arcs)
-        found["uas"].update([("", *arc[1:]) for arc in arcs])
-        for n in within if gold and morphology else ():
-            place, (lemma, upos, xpos, feats) = places[n], morphology[n]
-            # Where gold has no lemma, any is right.
-            unknown = isinstance(place, int) and place < len(gold) and gold[place].lemma == "_"
-            found["lemmas"]["_" if unknown else lemma, place] += 1
-            found["upos"][upos, place] += 1
-            found["xpos"][xpos, place] += 1
-            found["ufeats"][_universal(feats), place] += 1
+        own = [places[n] for n in within]
+        found["words"] += zip(repeat(""), own)
+        if dependencies:
+            arcs = _arcs(dependencies, places, within)
+            found["las"] += arcs
+            found["uas"] += [("", head, word) for _, head, word in arcs]
+        if gold and morphology and within:
+            given, upos, xpos, feats = zip(*[morphology[n] for n in within], strict=True)
+            lemmas = ["_" if at in unknown else each for each, at in zip(given, own, strict=True)]
+            tags = {"lemmas": lemmas, "upos": upos, "xpos": xpos, "ufeats": map(_universal, feats)}
+            for name, values in tags.items():
+                found[name] += zip(values, own, strict=True)
     return found | {"clas": _content(found["las"])}
 
 
 def _arcs(
     dependencies: Sequence[Dependency], places: Sequence[Hashable], within: Sequence[int]
-) -> Iterator[tuple[str, Hashable, Hashable]]:
-    for n in within:
-        head, relation = dependencies[n]
-        yield relation.partition(":")[0], places[head - 1] if head else _ROOT, places[n]
+) -> Items:
+    heads = [_ROOT, *places]
+    return [
+        (relation.partition(":")[0], heads[head], places[n])
+        for n in within
+        for head, relation in [dependencies[n]]
+    ]
 
 
 def _content(arcs: Items) -> Items:
-    return Counter({arc: count for arc, count in arcs.items() if arc[0] in CONTENT_RELATIONS})
+    return [arc for arc in arcs if arc[0] in CONTENT_RELATIONS]
 
 
 @lru_cache(maxsize=4096)
@@ -111,14 +118,14 @@ def triple_items(parts: Sequence[Part], check: bool = False) -> Items:
     for result, places, within in parts:
         representation = first_representation(result)
         if representation and isinstance(places, range):
-            found.update(triples(representation, check=check))
+            found += triples(representation, check=check)
         elif representation:
             for relation, head, value in triples(representation, check=check):
                 # A function belongs to its dependent, as an arc does.
                 own = value.word if isinstance(value, Head) else None
                 if (head.word or 0 if own is None else own) in within:
                     placed = value if isinstance(value, str) else _placed(value, places)
-                    found[Triple(relation, _placed(head, places), placed)] += 1
+                    found.append(Triple(relation, _placed(head, places), placed))
     return found
 
 
@@ -126,8 +133,8 @@ def _placed(head: Head, places: Sequence) -> Head:
     return head if head.word is None else head._replace(word=places[head.word])
 
 
-def ending_in_forms(counted: Items) -> Items:
-    return Counter({triple: n for triple, n in counted.items() if type(triple[2]) is Head})
+def ending_in_forms(items: Items) -> Items:
+    return [triple for triple in items if type(triple[2]) is Head]
 
 
 def bracket_items(gold: Node, parts: Sequence[Part]) -> Items:
@@ -136,34 +143,47 @@ def bracket_items(gold: Node, parts: Sequence[Part]) -> Items:
     EVALB skips a sentence whose punctuation is tagged otherwise than in gold. Here gold's tags
     say what is punctuation, so every sentence counts.
     """
-    gold_tags = [leaf.cat for leaf in gold.leaves()]
+    gold_tags = dict[Hashable, str](enumerate([leaf.cat for leaf in gold.leaves()]))
     found = Items()
     for result, places, within in parts:
         if not (tree := tree_of(result)):
             continue
-        if len(leaves := tree.leaves()) != len(places):
-            continue
-        tags = (
-            gold_tags[place] if isinstance(place, int) and place < len(gold_tags) else leaf.cat
-            for place, leaf in zip(places, leaves, strict=True)
-        )
-        counted = ([] if tag in _PUNCTUATION_TAGS else [n] for n, tag in enumerate(tags))
+        tags: list[str] = []
         phrases: list[tuple[str, int, int]] = []
-        _gather(tree, counted, phrases)
-        found.update((cat, places[i], places[j]) for cat, i, j in phrases if i in within)
+        _gather(tree, tags, phrases)
+        if len(tags) != len(places):
+            continue
+        counts = [tag not in _PUNCTUATION_TAGS for tag in map(gold_tags.get, places, tags)]
+        counted, before = list(compress(count(), counts)), [0, *accumulate(counts)]
+        for label, start, end in phrases:
+            if before[start] < before[end] and (category := _category(label)) not in _WRAPPERS:
+                first, last = counted[before[start]], counted[before[end] - 1]
+                if first in within:
+                    found.append((category, places[first], places[last]))
     return found
 
 
-def _gather(
-    node: Node, words: Iterator[list[int]], phrases: list[tuple[str, int, int]]
-) -> list[int]:
-    """Add the phrases under a node, and give its words that count."""
-    if not node.children:
-        return next(words)
-    below = [word for child in node.children for word in _gather(child, words, phrases)]
-    if below and (category := _category(node.cat)) not in _WRAPPERS:
-        phrases.append((category, below[0], below[-1]))
-    return below
+def _gather(node: Node, tags: list[str], phrases: list[tuple[str, int, int]]) -> None:
+    """Add the tags under a node, and each phrase with its span of those."""
+    start = len(tags)
+    for child in node.children:
+        if child.children:
+            _gather(child, tags, phrases)
+        else:
+            tags.append(child.cat)
+    if node.children:
+        phrases.append((node.cat, start, len(tags)))
+    else:
+        tags.append(node.cat)
+
+
+def likeness(gold: Representation, predicted: Representation) -> tuple[bool, bool]:
+    """Whether the f-structures are the same, and whether the trees and φ, if any, are too."""
+    has_trees = bool(gold.cstructure and predicted.cstructure)
+    if has_trees and tree_identity(gold) == tree_identity(predicted):
+        return True, True
+    same = fstructure_identity(gold) == fstructure_identity(predicted)
+    return same, same and not has_trees
 
 
 def fstructure_identity(representation: Representation) -> Hashable:
@@ -171,11 +191,9 @@ def fstructure_identity(representation: Representation) -> Hashable:
     return identity(replace(canonical(representation), cstructure=None))
 
 
-def tree_identity(representation: Representation) -> object:
+def tree_identity(representation: Representation) -> Hashable:
     """Like `identity`, but blind to the spelling of words, which files differ on (``-LRB-``)."""
-    named = canonical(representation)
-    nodes = named.cstructure.walk() if named.cstructure else ()
-    return [(node.cat, node.f, len(node.children)) for node in nodes], named.fstructure
+    return identity(representation, spelled=False)
 
 
 @lru_cache(maxsize=4096)

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import TextIO
 
 from lfgdop.analysis import Result
@@ -10,6 +10,7 @@ from lfgdop.annotate import Token, tokens_of
 from lfgdop.annotate.enhanced import enhanced_dependencies
 from lfgdop.annotate.reading import Reading
 from lfgdop.annotate.tables import table
+from lfgdop.annotate.way_back import arcs_of
 from lfgdop.lfg import Dependency, Morphology, Surface
 from lfgdop.text import normalize, unwrapped
 
@@ -129,21 +130,29 @@ def words_of(result: Result) -> list[Token]:
     if not representation:
         columns = result.morphology or [Morphology()] * len(result.words)
         return [Token(w, *m, -1, "_") for w, m in zip(result.words, columns, strict=True)]
-    columns, arcs = representation.morphology, representation.dependencies
     reading = Reading(representation)
-    if not (columns and arcs):
-        derived = tokens_of(representation, reading)
-        columns = list(_filled(reading, derived))
-        if not arcs:
-            arcs = tuple([Dependency(token.head, token.relation) for token in derived])
-            columns = list(map(_punctuated, columns, [token.relation for token in derived]))
+    arcs, tags = columns_of(reading)
     enhanced = enhanced_dependencies(reading, arcs)
     return [
         Token(word, *morphology, *arc, heads)
         for word, morphology, arc, heads in zip(
-            representation.words, columns, arcs, enhanced, strict=True
+            representation.words, tags, arcs, enhanced, strict=True
         )
     ]
+
+
+def columns_of(reading: Reading) -> tuple[Sequence[Dependency], Sequence[Morphology]]:
+    """Each word's arc and tags: the analysis's own or, where it lacks them, what it shows."""
+    representation = reading.representation
+    arcs, columns = representation.dependencies, representation.morphology
+    if arcs and columns:
+        return arcs, columns
+    if not (columns and all(each.lemma != "_" != each.upos for each in columns)):
+        columns = tuple(_filled(reading))
+    if arcs:
+        return arcs, columns
+    arcs = arcs_of(reading)
+    return arcs, [_punctuated(word, arc.relation) for word, arc in zip(columns, arcs, strict=True)]
 
 
 def _punctuated(word: Morphology, relation: str) -> Morphology:
@@ -153,12 +162,10 @@ def _punctuated(word: Morphology, relation: str) -> Morphology:
     return word._replace(upos="SYM") if word.upos == "PUNCT" and relation != "root" else word
 
 
-def _filled(reading: Reading, derived: list[Token]) -> Iterator[Morphology]:
+def _filled(reading: Reading) -> Iterator[Morphology]:
     """Each word's own columns or, where it lacks them, what the f-structure shows."""
+    derived = tokens_of(reading.representation, reading)
     given = reading.representation.morphology or [Morphology()] * len(derived)
-    if all(each.lemma != "_" != each.upos for each in given):
-        yield from given
-        return
     for (lemma, upos, xpos, feats), token, atoms in zip(
         given, derived, _atoms_by_word(reading), strict=True
     ):

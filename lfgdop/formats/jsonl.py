@@ -4,8 +4,8 @@ import json
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from itertools import chain
-from typing import Any, TextIO
+from itertools import chain, repeat
+from typing import Any, TextIO, TypeVar
 
 from lfgdop.analysis import Analysis, Derivation, FragmentUse, Result
 from lfgdop.errors import InputError
@@ -23,17 +23,20 @@ from lfgdop.lfg import (
     Value,
     make_set,
 )
+from lfgdop.lfg.representation import make
 from lfgdop.limits import MAX_NESTING
 from lfgdop.meaning import Drs, Edge, Graph, Meaning
 from lfgdop.running.progress import notice
 from lfgdop.text import normalize
 
 Record = dict[str, Any]
+T = TypeVar("T", bound=tuple)
 
 _STRUCTURE = {"cstructure", "fstructure", "credits", "dependencies", "morphology", "empty_nodes"}
 _SURFACE = {"text", "start", "offsets", "multiwords", "new_paragraph", "misc"}
 _ANALYSIS = _STRUCTURE | {"probability", "relaxed", "selected", "meaning", "best_derivations"}
 _FORM = {"lemma", "word", "args", "nonthematic"}
+_MEMBER_TYPES: set[type] = {int, str}
 _RESULT = {"id", "words", "exact", "analyses", "explanation", "error", "failures"}
 _KINDS = {str: "a string", int: "an integer", list: "a list", dict: "an object", bool: "a boolean"}
 _GAP = re.compile(r"\s*"), re.compile(r"[\s,]*")
@@ -170,9 +173,10 @@ def _value_record(value: Any) -> Any:
 
 def read(path: StrPath) -> Iterator[Result]:
     """The records of a file. One with no id is named after the file and its place there."""
+    stem = plain_name(path).stem
     for place, (number, record) in enumerate(_records(path), 1):
         try:
-            named = {"id": f"{plain_name(path).stem}-{place}"}
+            named = {"id": f"{stem}-{place}"}
             yield result_from_record(named | _typed(record, dict, "a record"))
         except InputError as error:
             raise InputError(error.cause, path, number) from None
@@ -212,7 +216,7 @@ def _records(path: StrPath) -> Iterator[tuple[int, Any]]:
 
 def _decode(text: str, start: int) -> tuple[Any, int]:
     try:
-        record, end = json.JSONDecoder(object_pairs_hook=_object).raw_decode(text, start)
+        record, end = _DECODER.raw_decode(text, start)
         if _SURROGATE.search(text, start, end):
             json.dumps(record, ensure_ascii=False).encode()
     except json.JSONDecodeError:
@@ -237,6 +241,9 @@ def _object(pairs: list[tuple[str, Any]]) -> Record:
     return record
 
 
+_DECODER = json.JSONDecoder(object_pairs_hook=_object)
+
+
 def from_record(record: Record) -> Representation:
     """The representation or fragment in a corpus record. Raises InputError if it is malformed."""
     units = _field(record, "fstructure", list)
@@ -246,44 +253,45 @@ def from_record(record: Record) -> Representation:
     words = _strings(record, "words") if "words" in record or not tree else tuple(leaves)
     if tree and words != tuple(leaves):
         raise InputError(f'"words" differs from the words of the tree: {" ".join(leaves)}')
-    fstructure = tuple([_unit(unit, len(units), len(words)) for unit in units])
-    credits = _rows(record, "credits", int, int, str)
-    for word, unit, _ in credits:
-        _within(word, len(words), "word")
-        _within(unit, len(units), "unit")
-    arcs = _rows(record, "dependencies", int, str)
-    if arcs and (len(arcs) != len(words) or not all(0 <= head <= len(words) for head, _ in arcs)):
+    fstructure = _units(units, len(words))
+    credits = _rows(record, "credits", Credit, int, int, str)
+    if credits:
+        credited_words, credited_units, _ = zip(*credits, strict=True)
+        for extreme in min, max:
+            _within(extreme(credited_words), len(words), "word")
+            _within(extreme(credited_units), len(units), "unit")
+    arcs = _rows(record, "dependencies", Dependency, int, str)
+    if arcs and (len(arcs) != len(words) or min(arcs).head < 0 or max(arcs).head > len(words)):
         raise InputError('"dependencies" must give each word a head in the sentence')
     return Representation(
         words,
         tree,
         fstructure,
         _id(record),
-        tuple(map(Credit._make, credits)),
-        tuple(map(Dependency._make, arcs)),
+        credits,
+        arcs,
         _morphology(record, len(words)),
         _surface(record, words),
-        tuple(map(EmptyNode._make, _rows(record, "empty_nodes", *[str] * len(EmptyNode._fields)))),
+        _rows(record, "empty_nodes", EmptyNode, *[str] * len(EmptyNode._fields)),
     )
 
 
 def _morphology(record: Record, words: int) -> tuple[Morphology, ...]:
-    rows = _rows(record, "morphology", str, str, str, str)
+    rows = _rows(record, "morphology", Morphology, str, str, str, str)
     if rows and len(rows) != words:
         raise InputError('"morphology" must have an entry for each word')
-    return tuple(map(Morphology._make, rows))
+    return rows
 
 
 def _surface(record: Record, words: tuple[str, ...]) -> Surface | None:
     if "offsets" not in record:
         return None
     text, start = _field(record, "text", str), _optional(record, "start", int) or 0
-    offsets = tuple([(left, right) for left, right in _rows(record, "offsets", int, int)])
-    if len(offsets) != len(words) or not all(
-        start <= a <= b <= start + len(text) for a, b in offsets
-    ):
+    offsets = _rows(record, "offsets", tuple, int, int)
+    stop = start + len(text)
+    if len(offsets) != len(words) or not all(start <= a <= b <= stop for a, b in offsets):
         raise InputError('"offsets" must give each word a span of "text"')
-    multiwords = tuple([(first, end) for first, end in _rows(record, "multiwords", int, int)])
+    multiwords = _rows(record, "multiwords", tuple, int, int)
     bounds = [0, *chain.from_iterable(multiwords), len(words)]
     if bounds != sorted(bounds) or any(first == end for first, end in multiwords):
         raise InputError('"multiwords" must list spans of words, in order')
@@ -362,54 +370,66 @@ def _meaning(record: Record) -> Meaning:
         clauses = _field(record, "clauses", list)
         return Drs(tuple([_strings({"a clause": clause}, "a clause") for clause in clauses]))
     labels = _strings(record, "labels")
-    edges = _rows(record, "edges", int, str, int | str)
+    edges = _rows(record, "edges", Edge, int, str, _MEMBER_TYPES)
     for source, _, target in edges:
         _within(source, len(labels), "node")
         if type(target) is int:
             _within(target, len(labels), "node")
-    return Graph(labels, tuple(map(Edge._make, edges)))
+    return Graph(labels, edges)
 
 
 def _node(record: Any, units: int, leaves: list[str], depth: int) -> Node:
     if depth > MAX_NESTING:
         raise InputError(f"the tree is more than {MAX_NESTING} levels deep")
-    cat, f = _field(_typed(record, dict, "a node"), "cat", str), _field(record, "f", int)
-    if not cat:
-        raise InputError('"cat" is empty')
-    _within(f, units, "unit")
-    children, word = _optional(record, "children", list), _optional(record, "word", str)
+    get = (record if type(record) is dict else _typed(record, dict, "a node")).get
+    cat, f, children, word = get("cat"), get("f"), get("children"), get("word")
+    if type(cat) is not str or not cat or type(f) is not int or not 0 <= f < units:
+        if not _field(record, "cat", str):
+            raise InputError('"cat" is empty')
+        _within(_field(record, "f", int), units, "unit")
+    if children is not None and type(children) is not list:
+        _field(record, "children", list)
     if word is not None:
+        leaves.append(word if type(word) is str else _field(record, "word", str))
         if children:
             raise InputError(f"the node {cat} has both a word and children")
-        leaves.append(word)
     if not children:
-        return Node(cat, f, (), word)
-    return Node(cat, f, tuple([_node(child, units, leaves, depth + 1) for child in children]))
+        return make(Node, (cat, f, (), word))
+    below = [_node(child, units, leaves, depth + 1) for child in children]
+    return make(Node, (cat, f, tuple(below), None))
 
 
-def _unit(record: Any, units: int, words: int) -> Unit:
-    return {
-        attribute: value if type(value) is str else _value(attribute, value, units, words)
-        for attribute, value in _typed(record, dict, "a unit").items()
-    }
+def _units(records: list[Any], words: int) -> tuple[Unit, ...]:
+    units, size = [_typed(record, dict, "a unit").copy() for record in records], len(records)
+    for unit in units:
+        for attribute, value in unit.items():
+            if type(value) is not str and (type(value) is not int or not 0 <= value < size):
+                unit[attribute] = _value(attribute, value, size, words)
+    return tuple(units)
 
 
 def _value(attribute: str, value: Any, units: int, words: int) -> Value:
+    if type(value) is dict:
+        return _form(value, words)
     if type(value) is int:
         return _within(value, units, "unit")
-    if type(value) is list and all(type(member) in (int, str) for member in value):
-        return make_set([m if type(m) is str else _within(m, units, "unit") for m in value])
-    if type(value) is not dict:
+    if type(value) is not list or not _MEMBER_TYPES.issuperset(map(type, value)):
         kinds = "a string, a unit's number, a list of those, or a semantic form"
         raise InputError(f"the value of {attribute} must be {kinds}")
-    if unknown := value.keys() - _FORM:
-        raise InputError(f'a semantic form has no field "{min(unknown)}"')
-    word = _optional(value, "word", int)
+    return make_set([m if type(m) is str else _within(m, units, "unit") for m in value])
+
+
+def _form(record: Record, words: int) -> SemanticForm:
+    if not _FORM.issuperset(record):
+        raise InputError(f'a semantic form has no field "{min(record.keys() - _FORM)}"')
+    lemma, word = record.get("lemma"), record.get("word")
+    if word is not None and (type(word) is not int or not 0 <= word < words):
+        _within(_field(record, "word", int), words, "word")
     return SemanticForm(
-        _field(value, "lemma", str),
-        None if word is None else _within(word, words, "word"),
-        _functions(value, "args") if "args" in value else (),
-        _functions(value, "nonthematic") if "nonthematic" in value else (),
+        lemma if type(lemma) is str else _field(record, "lemma", str),
+        word,
+        _functions(record, "args") if "args" in record else (),
+        _functions(record, "nonthematic") if "nonthematic" in record else (),
     )
 
 
@@ -460,14 +480,19 @@ def _optional(record: Record, key: str, kind: type) -> Any:
 
 def _strings(record: Record, key: str) -> tuple[str, ...]:
     values = _optional(record, key, list) or ()
-    if not all(type(value) is str for value in values):
+    if not {str}.issuperset(map(type, values)):
         raise InputError(f'"{key}" must be a list of strings')
     return tuple(values)
 
 
-def _rows(record: Record, key: str, *kinds: Any) -> list[list[Any]]:
-    rows = _optional(record, key, list) or []
-    for row in rows:
-        if type(row) is not list or len(row) != len(kinds) or not all(map(isinstance, row, kinds)):
-            raise InputError(f'"{key}" has a malformed entry')
-    return rows
+def _rows(record: Record, key: str, row: type[T], *kinds: type | set[type]) -> tuple[T, ...]:
+    """A list of lists, each with a value of each kind, as tuples of the type ``row``."""
+    rows = _optional(record, key, list)
+    if not rows:
+        return ()
+    is_table = set(map(type, rows)) == {list} and set(map(len, rows)) == {len(kinds)}
+    for column, kind in zip(zip(*rows, strict=True), kinds, strict=True) if is_table else ():
+        is_table &= (kind if isinstance(kind, set) else {kind}).issuperset(map(type, column))
+    if not is_table:
+        raise InputError(f'"{key}" has a malformed entry')
+    return tuple(map(make, repeat(row), rows))

@@ -21,6 +21,7 @@ from lfgdop.files import StrPath, plain_name, read_text
 from lfgdop.formats import corpus_of
 from lfgdop.lfg import Node, Representation
 from lfgdop.limits import MAX_NESTING
+from lfgdop.running.runtime import without_module
 from lfgdop.text import plain_brackets
 
 if TYPE_CHECKING:
@@ -104,7 +105,9 @@ def read_trees(path: StrPath) -> Iterator[tuple[int, Node]]:
 
 
 def _sources(path: StrPath) -> Iterator[tuple[int, Source]]:
-    from nltk import Tree
+    # Most of nltk's import is scipy's, for statistics that it can do without.
+    with without_module("scipy"):
+        from nltk import Tree
 
     for line, text in _tree_texts(path):
         # Given a word pattern of ours, nltk would time it out on a busy machine.

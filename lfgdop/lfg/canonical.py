@@ -19,11 +19,14 @@ def canonical(representation: Representation) -> Representation:
     )
 
 
-def identity(representation: Representation) -> Hashable:
-    """A key that is equal just when c-structure, φ and f-structure are the same."""
+def identity(representation: Representation, spelled: bool = True) -> Hashable:
+    """A key that is equal just when c-structure, φ and f-structure are the same.
+
+    Without ``spelled``, the tree's words may differ.
+    """
     fstructure, nodes = representation.fstructure, _nodes(representation)
     numbers = canonical_numbers(fstructure, _starts(representation, nodes))
-    tree = [(cat, numbers[unit], len(children), word) for cat, unit, children, word in nodes]
+    tree = [(cat, numbers[f], len(below), spelled and word) for cat, f, below, word in nodes]
     units = [frozenset(renumber(fstructure[unit], numbers.__getitem__).items()) for unit in numbers]
     return tuple(tree), tuple(units)
 

@@ -15,6 +15,8 @@ MEMBERS = "$"
 """The attribute under which a unit that is itself a set lists its members."""
 CHECK = "CHECK"
 """ParGram's bundle for a parser's bookkeeping, which views and measures leave out unless asked."""
+make: Any = tuple.__new__
+"""``make(Node, fields)`` is twice as fast as ``Node(*fields)``, for the loops over a corpus."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -71,11 +73,20 @@ class Node(NamedTuple):
                 stack += node.children[::-1]
 
     def leaves(self) -> list[Node]:
-        return [node for node in self.walk() if not node.children]
+        leaves, stack = [], [self]
+        while stack:
+            node = stack.pop()
+            if node.children:
+                stack += node.children
+            else:
+                leaves.append(node)
+        return leaves[::-1]
 
     def renumbered(self, new: Callable[[int], int]) -> Node:
-        children = tuple([child.renumbered(new) for child in self.children])
-        return Node(self.cat, new(self.f), children, self.word)
+        cat, f, children, word = self
+        if children:
+            children = tuple([child.renumbered(new) for child in children])
+        return make(Node, (cat, new(f), children, word))
 
 
 class Credit(NamedTuple):
@@ -232,7 +243,11 @@ def make_set(members: Iterable[str | int]) -> tuple[str | int, ...]:
 
 
 def forms(unit: Unit) -> list[SemanticForm]:
-    return [value for value in unit.values() if type(value) is SemanticForm]
+    found = []
+    for value in unit.values():
+        if type(value) is SemanticForm:
+            found.append(value)
+    return found
 
 
 def links(unit: Unit) -> Iterator[tuple[str, int]]:

@@ -1,6 +1,5 @@
 """An f-structure as triples: function(head word, dependent word) and feature(word, value)."""
 
-from functools import partial
 from itertools import compress
 from typing import NamedTuple
 
@@ -13,6 +12,7 @@ from lfgdop.lfg.representation import (
     SemanticForm,
     forms,
     links,
+    make,
 )
 
 SET, ROOT, UNREACHED = "set", "root", "unit"
@@ -41,8 +41,6 @@ Place = tuple[int, str] | tuple[int, str, int | str]
 """A unit and an attribute and, where the value is a set, the member."""
 _Path = tuple[str, Head, Head | str, Place]
 """A triple's fields and its place."""
-_triple = partial(tuple.__new__, Triple)
-"""Twice as fast as the class's own constructor."""
 
 
 def triples(
@@ -54,7 +52,7 @@ def triples(
     What is under CHECK is left out, unless ``check`` asks for it.
     """
     return [
-        _triple((relation, head, value))
+        make(Triple, (relation, head, value))
         for relation, head, value, _ in _paths(representation, check)
         if not preds_only or type(value) is Head
     ]
@@ -64,7 +62,7 @@ def placed_triples(
     representation: Representation, check: bool = False
 ) -> list[tuple[Triple, Place]]:
     """Each triple, with the place in the f-structure where its path ends."""
-    return [(_triple(each[:3]), each[3]) for each in _paths(representation, check)]
+    return [(make(Triple, each[:3]), each[3]) for each in _paths(representation, check)]
 
 
 def _paths(representation: Representation, check: bool) -> list[_Path]:
@@ -113,7 +111,8 @@ class _Namer:
             self.heads[unit] = Head(min(words, default=None), SET)
 
     def name(self, unit: int, form: SemanticForm) -> Head:
-        return Head(form.word, "" if (unit, form) in self.main.get(form.word, ()) else form.lemma)
+        is_main = (unit, form) in self.main.get(form.word, ())
+        return make(Head, (form.word, "" if is_main else form.lemma))
 
     def _members(self, unit: int) -> list[Head]:
         """The members that have a form, through sets within sets."""

@@ -1,6 +1,6 @@
 """The notation that people type: a bracketed tree with annotations or with a matrix.
 
-Reading needs lark, so it is imported only then. docs/formats.md describes the notation.
+docs/lfgbank.md describes it. The reader is imported late, as its patterns take time to compile.
 """
 
 import json

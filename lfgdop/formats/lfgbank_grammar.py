@@ -1,274 +1,285 @@
-"""The grammar of the ``.lfgbank`` notation, and its syntax errors."""
+"""Reading the ``.lfgbank`` notation by recursive descent, and naming its syntax errors.
+
+    entry       ("sentence" word)? ("error" STRING)? reading ("or" reading)*
+    reading     (node | "words" "[" word* "]") (NAME matrix)* note*
+    node        "[" category (equation | NAME)* (node* | word equation*) "]"
+    equation    designator ("=" (designator | constant | atoms) | "$" designator)
+    designator  base | "(" base atom+ ")"
+    matrix      "[" (atom (constant | unit | members) ANCHOR* ","?)* "]"
+    unit        NAME | NAME? matrix
+
+Which characters make a token depends on its place, so there is no separate tokeniser.
+"""
 
 import json
 import re
-from collections.abc import Iterable
+from collections.abc import Callable
 from dataclasses import replace
-from functools import cache
-from typing import Any
-
-from lark import Lark, Token, Transformer, UnexpectedInput, UnexpectedToken
+from functools import partial
+from typing import Any, NoReturn, TypeVar
 
 from lfgdop.analysis import Analysis, Result
 from lfgdop.errors import InputError
-from lfgdop.formats.lfgbank_solver import (
-    Designator,
-    Equation,
-    Matrix,
-    Pair,
-    Tree,
-    solve,
-)
+from lfgdop.formats.lfgbank_solver import Designator, Equation, Fault, Matrix, Pair, Tree, solve
 from lfgdop.formats.lfgbank_tokens import ATOM, CATEGORY, FORM, WORD, read_form
 from lfgdop.lfg import PRED, Dependency, SemanticForm
+from lfgdop.lfg.representation import make
 from lfgdop.limits import MAX_NESTING
 
-# Annotations and matrices have rules of their own even where these look alike: the lexer tells a
-# word from an atom by the parser's state, so the two must not share states.
-_GRAMMAR = rf"""
-start: entry*
-entry: [_SENTENCE (WORD | STRING)] [_ERROR STRING] reading (_OR reading)*
-reading: (node | words) outermost* _note*
-words: _WORDS OPEN (WORD | STRING)* "]"
-_note: dependencies | probability | relaxed | selected
-dependencies: _DEPENDENCIES OPEN (NUMBER (ATOM | STRING) ","?)* "]"
-probability: _PROBABILITY NUMBER
-relaxed: _RELAXED STRING
-selected: _SELECTED
+T = TypeVar("T")
+_SPACE = r"\s*(?:#[^\n]*\s*)*"
+_QUOTED = r'"(?:[^"\\\n]|\\.)*"'
+_LABEL = r"%[\w-]+"
+_AT = r"@(?:\?|[^\s\[\]{},@]+)"
 
-node: OPEN (CATEGORY | STRING) annotations (node* | word lexical) "]"
-word: WORD | STRING
-annotations: (equation | NAME)*
-lexical: equation*
-equation: designator EQUALS (designator | constant | atoms) | designator IN designator
-designator: UP | DOWN | NAME | "(" (UP | DOWN | NAME) (ATOM | STRING)+ ")"
-constant: ATOM | STRING | FORM
-atoms: "{{" [(ATOM | STRING) ("," (ATOM | STRING))*] "}}"
 
-outermost: NAME OPEN pair* "]"
-matrix: [NAME] OPEN pair* "]"
-pair: (ATOM | STRING) (ATOM | STRING | FORM | NAME | matrix | members) ANCHOR* ","?
-members: "{{" (_member ("," _member)*)? "}}"
-_member: ATOM | STRING | NAME | matrix
+def _token(pattern: str) -> re.Pattern[str]:
+    """Each token takes the space and the comments after it."""
+    return re.compile(f"({pattern}){_SPACE}")
 
-_SENTENCE: /sentence\b/
-_ERROR: /error\b/
-_OR: /or\b/
-_WORDS: /words\b/
-_DEPENDENCIES: /dependencies\b/
-_PROBABILITY: /probability\b/
-_RELAXED: /relaxed\b/
-_SELECTED: /selected\b/
-OPEN: "["
-UP: "^" | "↑"
-DOWN: "!" | "↓"
-IN: "$" | "∈"
-EQUALS: /=(?!c[ \t]+[^\s(\]^!#%↑↓])/
-NAME: /%[\w-]+/
-ANCHOR: /@(\?|[^\s\[\]{{}},@]+)/
-NUMBER: /[0-9]{{1,9}}(\.[0-9]*)?(e[+-]?[0-9]+)?|\.[0-9]+/
-STRING: /"([^"\\\n]|\\.)*"/
-WORD: /{WORD}/
-CATEGORY: /{CATEGORY}/
-ATOM: /{ATOM}/
-FORM: /{FORM}/
-%ignore /\s+/
-%ignore /#[^\n]*/
-"""
-_EXPECTED = {
-    "CATEGORY": "a category",
-    "WORD": "a word",
-    "ATOM": "a name",
-    "FORM": "a 'semantic form'",
-    "NUMBER": "a number",
-    "UP": "an annotation",
-    "EQUALS": "=",
-    "IN": "$",
-    "_SENTENCE": "sentence",
-    "OPEN": "[",
-    "RSQB": "]",
-    "RPAR": ")",
-    "RBRACE": "}",
-}
+
+_NOTHING, _SIGN, _STRING, _NAME, _ANCHOR = map(_token, ("", ".", _QUOTED, _LABEL, _AT))
+_WORD, _CATEGORY, _ATOM = (_token(f"{bare}|{_QUOTED}") for bare in (WORD, CATEGORY, ATOM))
+_CONSTANT = _token(f"{ATOM}|{_QUOTED}|{FORM}")
+_BASE = _token(f"[\\^↑!↓]|{_LABEL}")
+_RELATION = _token(r"[$∈]|=(?!c[ \t]+[^\s(\]^!#%↑↓])")
+_NUMBER = _token(r"[0-9]{1,9}(?:\.[0-9]*)?(?:e[+-]?[0-9]+)?|\.[0-9]+")
+_SENTENCE, _ERROR, _OR, _WORDS = (_token(rf"{w}\b") for w in ("sentence", "error", "or", "words"))
+_NOTE = _token(r"(?:dependencies|probability|relaxed|selected)\b")
+_AFTER_READING = re.compile(r"\[|(?:sentence|error|or|words)\b|\Z")
+# Nearly all of a file is these two, which are matched at one go as far as they are plain.
+_NODE = re.compile(rf"\[{_SPACE}(?:{_CATEGORY.pattern}(?:{_NAME.pattern})?)?")
+_PAIR = re.compile(rf"{_ATOM.pattern}(?:{_CONSTANT.pattern}(?:{_ANCHOR.pattern})?)?")
+_ARROWS = {"↑": "^", "↓": "!"}
+_STARTS_DESIGNATOR = frozenset("(^↑!↓%")
+_GOES_ON_ANNOTATING = _STARTS_DESIGNATOR | set("=$∈")
+_IN_QUOTES = '; a word with a space or a sign in it goes in quotes, as in "New York"'
 
 
 def parse(text: str, stem: str) -> list[Result]:
     """The entries of a text. Those that have no id are called ``stem-1`` and so on."""
+    reader, results = _Reader(text), list[Result]()
     try:
-        entries: Any = _parser().parse(text)
-    except UnexpectedInput as error:
-        raise _syntax_error(text, error) from None
-    return [
-        _named(result, f"{stem}-{place}" if name is None else name)
-        for place, (name, result) in enumerate(entries, 1)
-    ]
+        reader.take(_NOTHING)
+        while reader.at < len(text):
+            results.append(reader.entry(f"{stem}-{len(results) + 1}"))
+    except Fault as fault:
+        raise InputError(fault.cause, line=text.count("\n", 0, fault.at) + 1) from None
+    return results
 
 
-def _named(result: Result, name: str) -> Result:
-    analyses = [
-        replace(analysis, representation=replace(analysis.representation, id=name))
-        for analysis in result.analyses
-        if analysis.representation
-    ]
-    return replace(result, id=name, analyses=tuple(analyses))
+class _Reader:
+    """``at`` is where the next token starts, and ``next`` is its first character."""
 
+    def __init__(self, text: str) -> None:
+        self.text, self.at, self.next = text, 0, ""
 
-@cache
-def _parser() -> Lark:
-    return Lark(_GRAMMAR, parser="lalr", transformer=_Builder())
+    def take(self, token: re.Pattern[str]) -> Any:
+        """Pass over a token, if it is next, and give its match."""
+        if found := token.match(self.text, self.at):
+            self.at = at = found.end()
+            self.next = self.text[at : at + 1]
+        return found
 
+    def expect(self, token: re.Pattern[str], expected: str) -> re.Match[str]:
+        return self.take(token) or self.fail(expected)
 
-def _syntax_error(text: str, error: UnexpectedInput) -> InputError:
-    if isinstance(error, UnexpectedToken) and error.token.type == "$END":
-        line = text.rstrip().count("\n") + 1
-        return InputError("the text ends inside an entry; is a ] missing?", line=line)
-    found = re.findall(r"\S{1,30}|$", text[error.pos_in_stream or 0 :][:100])[0]
-    allowed = error.interactive_parser.choices() if isinstance(error, UnexpectedToken) else ()
-    allowed = allowed or getattr(error, "allowed", None) or ()
-    expected = [spelling for name, spelling in _EXPECTED.items() if name in allowed]
-    cause = f"expected {' or '.join(expected) or 'a quoted string'}"
-    cause += f" at column {error.column}, found {found}"
-    if found == "sentence":
-        cause += "; is a ] missing above?"
-    elif found.startswith("=c"):
-        cause = "a corpus states its values, so write = in place of =c"
-    elif found[0] in "'‘" and "FORM" in allowed:
-        cause = f"the quote at column {error.column} is not closed"
-    elif ("UP" in allowed and "FORM" not in allowed) or (found[0] == "]" and "IN" in allowed):
-        cause += '; a word with a space or a sign in it goes in quotes, as in "New York"'
-    return InputError(cause, line=error.line)
+    def skip(self, sign: str) -> bool:
+        return self.next == sign and bool(self.take(_SIGN))
 
+    def fail(self, expected: str, hint: str = "") -> NoReturn:
+        text, at = self.text, self.at
+        if not self.next:
+            raise Fault("the text ends inside an entry; is a ] missing?", len(text.rstrip()))
+        found, column = text[at : at + 30].split()[0], at - text.rfind("\n", 0, at)
+        if found.startswith("=c"):
+            raise Fault("a corpus states its values, so write = in place of =c", at)
+        if found[0] in "'‘" and "form" in expected:
+            raise Fault(f"the quote at column {column} is not closed", at)
+        if found == "sentence":
+            hint = "; is a ] missing above?"
+        raise Fault(f"expected {expected} at column {column}, found {found}{hint}", at)
 
-def _text(token: Token) -> str:
-    if token.type != "STRING":
-        return token.value
-    try:
-        text = json.loads(token, strict=False)
-        text.encode()
-    except ValueError:
-        raise InputError(f"{token} has a bad escape; write \\\\ for \\", line=token.line) from None
-    return text
-
-
-def _constant(token: Token, attribute: str) -> str | SemanticForm:
-    try:
-        if token.type == "FORM":
-            return read_form(token.value)
-        if token.type == "ATOM" and attribute == PRED:
-            raise InputError(f"a semantic form goes in single quotes, as in '{token}'")
-    except InputError as error:
-        raise InputError(error.cause, line=token.line) from None
-    return _text(token)
-
-
-def _depth(parts: Iterable[Tree | Matrix], line: int | None) -> int:
-    depth = 1 + max((part.depth for part in parts), default=0)
-    if depth > MAX_NESTING:
-        raise InputError(f"brackets nest more than {MAX_NESTING} levels deep", line=line)
-    return depth
-
-
-def _member(part: Any, attribute: str = "") -> Any:
-    if not isinstance(part, Token):
-        return part
-    return Matrix(part.value, [], 1) if part.type == "NAME" else _constant(part, attribute)
-
-
-class _Builder(Transformer[Token, Any]):
-    """Each method makes the value of the rule with its name, as soon as the rule is complete."""
-
-    def start(self, parts: list[Any]) -> list[Any]:
-        return parts
-
-    annotations = lexical = start
-
-    def entry(self, parts: list[Any]) -> tuple[str | None, Result]:
-        name, error, *readings = parts
+    def entry(self, id: str) -> Result:
+        is_named = self.take(_SENTENCE)
+        if is_named:
+            id = _text(self.expect(_WORD, "a word"))
+        error = _text(self.expect(_STRING, "a quoted string")) if self.take(_ERROR) else None
+        readings = [self.reading(id, "[" if is_named else "sentence or [")]
+        while self.take(_OR):
+            readings.append(self.reading(id, "["))
         analyses = tuple(analysis for _, analysis in readings if analysis)
-        result = Result("", readings[0][0], analyses, error=error and _text(error))
-        return name and _text(name), result
+        return Result(id, readings[0][0], analyses, error=error)
 
-    def reading(self, parts: list[Any]) -> tuple[tuple[str, ...], Analysis | None]:
-        body, matrices = parts[0], [part for part in parts if type(part) is Matrix]
-        if type(body) is not Tree and not matrices:
+    def reading(self, id: str, expected: str) -> tuple[tuple[str, ...], Analysis | None]:
+        body: Tree | tuple[str, ...]
+        if self.next == "[":
+            body = self.node(1)
+        else:
+            self.expect(_WORDS, expected)
+            body = tuple(self.listed(lambda: _text(self.expect(_WORD, "a word or ]"))))
+        matrices = []
+        while name := self.take(_NAME):
+            matrices.append(self.matrix(name[1], 1))
+        notes = []
+        while note := self.take(_NOTE):
+            notes.append((note[1], self.note(note[1])))
+        # One ] too many ends a reading early, and solving that would name a lesser fault.
+        if not _AFTER_READING.match(self.text, self.at):
+            self.fail("sentence or [")
+        if not (isinstance(body, Tree) or matrices):
             return body, None
-        notes = parts[1 + len(matrices) :]
-        said = dict(notes)
-        representation = solve(body, matrices)
+        representation, said = solve(body, matrices, id), dict(notes)
         if "dependencies" in said:
-            line, arcs = said["dependencies"]
+            at, arcs = said["dependencies"]
             size = len(representation.words)
             if len(arcs) != size or any(arc.head > size for arc in arcs):
-                raise InputError("dependencies must give each word a head", line=line)
-            representation = replace(representation, dependencies=arcs)
+                raise Fault("dependencies must give each word a head", at)
+            representation = replace(representation, dependencies=tuple(arcs))
         relaxed = tuple(value for key, value in notes if key == "relaxed")
         analysis = Analysis(representation, said.get("probability"), relaxed, "selected" in said)
         return representation.words, analysis
 
-    def words(self, parts: list[Token]) -> tuple[str, ...]:
-        return tuple(map(_text, parts[1:]))
+    def note(self, kind: str) -> object:
+        if kind == "dependencies":
+            return self.at, self.listed(self.dependency)
+        if kind == "probability":
+            return float(self.expect(_NUMBER, "a number")[1])
+        return kind == "selected" or _text(self.expect(_STRING, "a quoted string"))
 
-    def dependencies(self, parts: list[Token]) -> tuple[str, Any]:
-        line, heads, labels = parts[0].line, parts[1::2], parts[2::2]
-        if not all(head.isdigit() for head in heads):
-            raise InputError("a head is a word's number, or 0 for the root", line=line)
-        return "dependencies", (line, tuple(map(Dependency, map(int, heads), map(_text, labels))))
+    def dependency(self) -> Dependency:
+        head = self.expect(_NUMBER, "a number or ]")
+        if not head[1].isdigit():
+            raise Fault("a head is a word's number, or 0 for the root", head.start())
+        relation = _text(self.expect(_ATOM, "a name"))
+        self.skip(",")
+        return Dependency(int(head[1]), relation)
 
-    def probability(self, parts: list[Token]) -> tuple[str, float]:
-        return "probability", float(parts[0])
+    def listed(self, item: Callable[[], T]) -> list[T]:
+        """Items in square brackets."""
+        if not self.skip("["):
+            self.fail("[")
+        items = []
+        while not self.skip("]"):
+            items.append(item())
+        return items
 
-    def relaxed(self, parts: list[Token]) -> tuple[str, str]:
-        return "relaxed", _text(parts[0])
+    def braced(self, item: Callable[[], T]) -> list[T]:
+        """Items with commas between, after an opening brace."""
+        items = [] if self.next == "}" else [item()]
+        while self.skip(","):
+            items.append(item())
+        if not self.skip("}"):
+            self.fail("a comma or }")
+        return items
 
-    def selected(self, parts: list[Token]) -> tuple[str, bool]:
-        return "selected", True
+    def node(self, depth: int) -> Tree:
+        opening = self.take(_NODE)
+        if depth > MAX_NESTING:
+            raise _too_deep(opening.start())
+        if not opening[1]:
+            self.fail("a category")
+        label, annotations = opening[2], []
+        if label and self.next in _GOES_ON_ANNOTATING:
+            label, self.at, self.next = None, opening.start(2), "%"
+        while self.next in _STARTS_DESIGNATOR:
+            annotations.append(self.equation(may_label=True))
+        daughters, word, lexical = [], None, []
+        while self.next == "[":
+            daughters.append(self.node(depth + 1))
+        if not daughters and self.next != "]":
+            word = _text(self.take(_WORD) or self.fail("a word, an annotation, [ or ]", _IN_QUOTES))
+            while self.next in _STARTS_DESIGNATOR:
+                lexical.append(self.equation())
+        if self.next != "]":
+            self.fail(*(["[ or ]"] if daughters else ["an annotation or ]", _IN_QUOTES]))
+        self.take(_SIGN)
+        return make(Tree, (_text(opening), label, annotations, daughters, word, lexical))
 
-    def node(self, parts: list[Any]) -> Tree:
-        bracket, cat, annotations, *rest = parts
-        # A name on its own labels the node's unit.
-        equations = [
-            Equation(Designator("!"), Designator(each.value), False, each.line or 0)
-            if isinstance(each, Token)
-            else each
-            for each in annotations
-        ]
-        if rest and type(rest[0]) is str:
-            return Tree(_text(cat), equations, [], rest[0], rest[1], 1)
-        return Tree(_text(cat), equations, rest, None, [], _depth(rest, bracket.line))
+    def equation(self, may_label: bool = False) -> Equation:
+        left = self.designator()
+        if not (relation := self.take(_RELATION)):
+            # A name on its own labels the node's unit.
+            if may_label and left.base[0] == "%" and not left.path:
+                return Equation(Designator("!"), left, False, self.at - 1)
+            self.fail("= or $", _IN_QUOTES if self.next == "]" else "")
+        right: Designator | str | SemanticForm | list[str]
+        if relation[1] != "=" or self.next in _STARTS_DESIGNATOR:
+            right = self.designator()
+        elif self.skip("{"):
+            right = self.braced(lambda: _text(self.expect(_ATOM, "a name")))
+        else:
+            constant = self.expect(_CONSTANT, "a name, a 'semantic form' or a path")
+            right = _constant(constant, 1, left.path[-1] if left.path else "")
+        return Equation(left, right, relation[1] != "=", relation.start())
 
-    def word(self, parts: list[Token]) -> str:
-        return _text(parts[0])
+    def designator(self) -> Designator:
+        has_path = self.skip("(")
+        base = self.take(_BASE) or self.fail("^, ! or a name such as %1", _IN_QUOTES)
+        path: list[str] = []
+        while has_path and not (path and self.skip(")")):
+            path.append(_text(self.expect(_ATOM, "a name or )" if path else "a name")))
+        return Designator(_ARROWS.get(base[1], base[1]), tuple(path))
 
-    def equation(self, parts: list[Any]) -> Equation:
-        left, sign, right = parts
-        if isinstance(right, Token):
-            right = _constant(right, left.path[-1] if left.path else "")
-        return Equation(left, right, sign.type == "IN", sign.line)
+    def matrix(self, name: str | None, depth: int) -> Matrix:
+        if depth > MAX_NESTING:
+            raise _too_deep(self.at)
+        if not self.skip("["):
+            self.fail("[")
+        pairs = []
+        while self.next != "]":
+            found = self.take(_PAIR) or self.fail("a name or ]")
+            attribute, anchors = _text(found), [found[3][1:]] if found[3] else []
+            value: str | SemanticForm | Matrix | list[str | Matrix]
+            if found[2]:
+                value = _constant(found, 2, attribute)
+            elif self.skip("{"):
+                value = self.braced(partial(self.member, depth + 1))
+            else:
+                value = self.member(depth + 1, "a name, a 'semantic form', { or [")
+            while self.next == "@":
+                anchors.append(self.expect(_ANCHOR, "a name or ]")[1][1:])
+            if self.next == ",":
+                self.take(_SIGN)
+            pairs.append(make(Pair, (attribute, value, anchors, found.start())))
+        self.take(_SIGN)
+        return make(Matrix, (name, pairs))
 
-    def designator(self, parts: list[Token]) -> Designator:
-        base = {"UP": "^", "DOWN": "!"}.get(parts[0].type, parts[0].value)
-        return Designator(base, tuple(map(_text, parts[1:])))
+    def member(self, depth: int, expected: str = "a name or [") -> str | Matrix:
+        """An atom or a unit."""
+        if self.next == "[":
+            return self.matrix(None, depth)
+        if name := self.take(_NAME):
+            return self.matrix(name[1], depth) if self.next == "[" else make(Matrix, (name[1], []))
+        return _text(self.expect(_ATOM, expected))
 
-    def constant(self, parts: list[Token]) -> Token:
-        return parts[0]
 
-    def atoms(self, parts: list[Token | None]) -> list[str]:
-        return [_text(part) for part in parts if part is not None]
+def _text(found: re.Match[str], group: int = 1) -> str:
+    spelling = found[group]
+    if spelling[0] != '"':
+        return spelling
+    try:
+        text = json.loads(spelling, strict=False)
+        text.encode()
+    except ValueError:
+        raise Fault(f"{spelling} has a bad escape; write \\\\ for \\", found.start(group)) from None
+    return text
 
-    def matrix(self, parts: list[Any]) -> Matrix:
-        name, bracket, *pairs = parts
-        values = [
-            v for pair in pairs for v in (pair.value if type(pair.value) is list else [pair.value])
-        ]
-        inner = [value for value in values if type(value) is Matrix]
-        return Matrix(name and name.value, pairs, _depth(inner, bracket.line))
 
-    outermost = matrix
+def _constant(found: re.Match[str], group: int, attribute: str) -> str | SemanticForm:
+    spelling = found[group]
+    if spelling[0] in "'‘":
+        try:
+            return read_form(spelling)
+        except InputError as error:
+            raise Fault(error.cause, found.start(group)) from None
+    if spelling[0] == '"':
+        return _text(found, group)
+    if attribute == PRED:
+        cause = f"a semantic form goes in single quotes, as in '{spelling}'"
+        raise Fault(cause, found.start(group))
+    return spelling
 
-    def pair(self, parts: list[Any]) -> Pair:
-        attribute = _text(parts[0])
-        anchors = [anchor[1:] for anchor in parts[2:]]
-        return Pair(attribute, _member(parts[1], attribute), anchors, parts[0].line)
 
-    def members(self, parts: list[Any]) -> list[Any]:
-        return list(map(_member, parts))
+def _too_deep(at: int) -> Fault:
+    return Fault(f"brackets nest more than {MAX_NESTING} levels deep", at)

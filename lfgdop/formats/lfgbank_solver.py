@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from lfgdop.errors import InputError
 from lfgdop.formats.lfgbank_tokens import default_anchor
 from lfgdop.lfg import (
     MEMBERS,
@@ -18,6 +17,14 @@ from lfgdop.lfg import (
     canonical,
 )
 from lfgdop.lfg.distribution import distribute
+from lfgdop.lfg.representation import make
+
+
+class Fault(Exception):
+    """``at``, here and below, counts characters from the start of the text."""
+
+    def __init__(self, cause: str, at: int) -> None:
+        self.cause, self.at = cause, at
 
 
 class Designator(NamedTuple):
@@ -31,7 +38,7 @@ class Equation(NamedTuple):
     left: Designator
     right: Designator | str | SemanticForm | list[str]
     is_membership: bool
-    line: int
+    at: int
 
     @property
     def bases(self) -> set[str]:
@@ -39,27 +46,27 @@ class Equation(NamedTuple):
 
 
 class Tree(NamedTuple):
-    """A node as typed. ``lexical`` are the annotations under its word."""
+    """A node as typed. ``label`` is a name that is its only annotation, and ``lexical`` are the
+    annotations under its word."""
 
     cat: str
+    label: str | None
     annotations: list[Equation]
     daughters: list[Tree]
     word: str | None
     lexical: list[Equation]
-    depth: int
 
 
 class Pair(NamedTuple):
     attribute: str
     value: str | SemanticForm | Matrix | list[str | Matrix]
     anchors: list[str]
-    line: int
+    at: int
 
 
 class Matrix(NamedTuple):
     name: str | None
     pairs: list[Pair]
-    depth: int
 
 
 class _Place(NamedTuple):
@@ -72,16 +79,16 @@ class _Link(NamedTuple):
 
     left: _Place
     right: _Place
-    line: int
+    at: int
 
 
-def solve(body: Tree | tuple[str, ...], matrices: list[Matrix]) -> Representation:
+def solve(body: Tree | tuple[str, ...], matrices: list[Matrix], id: str) -> Representation:
     """The representation of a tree, or of bare words, and the matrices after it."""
     solver = _Solver()
     try:
-        return solver.solve(body, matrices)
+        return solver.solve(body, matrices, id)
     except Clash as clash:
-        raise InputError(f"uniqueness: {clash}", line=solver.line) from None
+        raise Fault(f"uniqueness: {clash}", solver.at) from None
 
 
 class _Solver:
@@ -90,13 +97,15 @@ class _Solver:
         self.names: dict[str, int] = {}
         self.words: list[str] = []
         self.word_units: list[int] = []
-        self.credits: list[Credit] = []
+        self.credits: list[tuple[int, int, str]] = []
         self.equalities: list[_Link] = []
         self.memberships: list[_Link] = []
         self.unanchored: list[tuple[int, Pair, SemanticForm]] = []
-        self.line: int | None = None
+        self.at = 0
 
-    def solve(self, body: Tree | tuple[str, ...], matrices: list[Matrix]) -> Representation:
+    def solve(
+        self, body: Tree | tuple[str, ...], matrices: list[Matrix], id: str
+    ) -> Representation:
         tree = None
         if isinstance(body, Tree):
             tree = self._node(body, None)
@@ -114,13 +123,16 @@ class _Solver:
         self._anchor_by_default()
         if not matrices:
             distribute(self.unifier)
-        fstructure, numbers = self.unifier.freeze()
-        credits = {Credit(word, numbers[unit], name) for word, unit, name in self.credits}
-        tree = tree and tree.renumbered(numbers.__getitem__)
-        return canonical(Representation(tuple(self.words), tree, fstructure, "", tuple(credits)))
+        fstructure, credits = tuple(self.unifier.units), self.credits
+        if self.unifier.has_merged:
+            fstructure, numbers = self.unifier.freeze()
+            credits = [(word, numbers[unit], name) for word, unit, name in credits]
+            tree = tree and tree.renumbered(numbers.__getitem__)
+        credited = tuple([make(Credit, each) for each in set(credits)])
+        return canonical(Representation(tuple(self.words), tree, fstructure, id, credited))
 
-    def _fault(self, cause: str) -> InputError:
-        return InputError(cause, line=self.line)
+    def _fault(self, cause: str) -> Fault:
+        return Fault(cause, self.at)
 
     def _named(self, name: str) -> int:
         if name not in self.names:
@@ -128,27 +140,36 @@ class _Solver:
         return self.names[name]
 
     def _node(self, tree: Tree, mother: int | None) -> Node:
-        bases = [equation.bases for equation in tree.annotations]
-        is_placed = any("!" in each and len(each) > 1 for each in bases)
-        unit = self.unifier.new() if is_placed or mother is None else mother
-        if mother is None:
-            mother = self.unifier.new() if is_placed and any("^" in b for b in bases) else unit
+        cat, label, annotations, daughters, word, lexical = tree
+        if annotations:
+            bases = [equation.bases for equation in annotations]
+            is_placed = any("!" in each and len(each) > 1 for each in bases)
+            unit = self.unifier.new() if is_placed or mother is None else mother
+            if mother is None and is_placed and any("^" in each for each in bases):
+                mother = self.unifier.new()
+        elif label:
+            unit = self._named(label)
+        else:
+            unit = self.unifier.new() if mother is None else mother
         first = len(self.words)
-        if tree.word is not None:
-            self.words.append(tree.word)
+        if word is not None:
+            self.words.append(word)
             self.word_units.append(unit)
-        children = tuple([self._node(daughter, unit) for daughter in tree.daughters])
+        children = (
+            tuple([self._node(daughter, unit) for daughter in daughters]) if daughters else ()
+        )
         anchor = first if len(self.words) > first else None
-        for equation in tree.annotations:
-            self._annotate(equation, {"^": mother, "!": unit}, anchor, is_lexical=False)
-        for equation in tree.lexical:
+        for equation in annotations:
+            arrows = {"^": unit if mother is None else mother, "!": unit}
+            self._annotate(equation, arrows, anchor, is_lexical=False)
+        for equation in lexical:
             self._annotate(equation, {"^": unit}, anchor, is_lexical=True)
-        return Node(tree.cat, unit, children, tree.word)
+        return make(Node, (cat, unit, children, word))
 
     def _annotate(
         self, equation: Equation, units: dict[str, int], word: int | None, is_lexical: bool
     ) -> None:
-        left, right, is_membership, self.line = equation
+        left, right, is_membership, self.at = equation
         if is_lexical and "!" in equation.bases:
             raise self._fault("! means nothing under a word; a node's annotations go before it")
 
@@ -157,7 +178,7 @@ class _Solver:
             return _Place(units[base] if base in units else self._named(base), path)
 
         if isinstance(right, Designator):
-            link = _Link(place(left), place(right), equation.line)
+            link = _Link(place(left), place(right), equation.at)
             (self.memberships if is_membership else self.equalities).append(link)
             return
         if not left.path:
@@ -168,7 +189,7 @@ class _Solver:
             return
         self.unifier.put(holder, attribute, right if isinstance(right, str) else tuple(right))
         if is_lexical and word is not None:
-            self.credits.append(Credit(word, holder, attribute))
+            self.credits.append((word, holder, attribute))
 
     def _holder(self, place: _Place) -> int:
         return self._unit(_Place(place.unit, place.path[:-1]))
@@ -193,8 +214,8 @@ class _Solver:
     def _settle_links(self) -> None:
         """Links wait until now, since only the rest can say if a path ends in a unit."""
         waiting = self._equate(self.equalities)
-        for member, collection, line in self.memberships:
-            self.line = line
+        for member, collection, at in self.memberships:
+            self.at = at
             element = self._value(member)
             element = element if isinstance(element, str) else self._unit(member)
             holder = self._value(collection)
@@ -202,8 +223,8 @@ class _Solver:
                 self.unifier.put(holder, MEMBERS, (element,))
             else:
                 self._put(collection, (element,))
-        for left, right, line in self._equate(waiting):
-            self.line = line
+        for left, right, at in self._equate(waiting):
+            self.at = at
             self._put(right, self._unit(left))
 
     def _equate(self, links: list[_Link]) -> list[_Link]:
@@ -211,7 +232,7 @@ class _Solver:
         while True:
             waiting = []
             for link in links:
-                left, right, self.line = link
+                left, right, self.at = link
                 if (value := self._value(left)) is not None:
                     self._put(right, value)
                 elif (value := self._value(right)) is not None:
@@ -225,7 +246,7 @@ class _Solver:
     def _matrix(self, matrix: Matrix) -> int:
         unit = self._named(matrix.name) if matrix.name else self.unifier.new()
         for pair in matrix.pairs:
-            attribute, typed, anchors, line = pair
+            attribute, typed, anchors, at = pair
             value: Value
             if isinstance(typed, Matrix):
                 value = self._matrix(typed)
@@ -233,14 +254,15 @@ class _Solver:
                 value = tuple([m if isinstance(m, str) else self._matrix(m) for m in typed])
             else:
                 value = typed
-            self.line = line
-            words = list(map(self._position, anchors))
-            if not isinstance(value, SemanticForm):
-                self.credits += [Credit(w, unit, attribute) for w in words if w is not None]
-            elif len(words) > 1:
+            self.at = at
+            if type(value) is not SemanticForm:
+                for anchor in anchors:
+                    if (word := self._position(anchor)) is not None:
+                        self.credits.append((word, unit, attribute))
+            elif len(anchors) > 1:
                 raise self._fault(f"'{value}' has more than one anchor")
-            elif words:
-                value = value.anchored_at(words[0])
+            elif anchors:
+                value = value.anchored_at(self._position(anchors[0]))
             else:
                 self.unanchored.append((unit, pair, value))
                 continue
@@ -265,7 +287,7 @@ class _Solver:
         for position, unit in enumerate(self.word_units):
             own.setdefault(self.unifier.find(unit), []).append(position)
         for unit, pair, form in self.unanchored:
-            self.line = pair.line
+            self.at = pair.at
             word = default_anchor(form.lemma, own.get(self.unifier.find(unit), ()), self.words)
             if word is None:
                 raise self._fault(

@@ -4,18 +4,27 @@ from collections.abc import Hashable, Iterable
 from dataclasses import replace
 from typing import Any
 
-from lfgdop.lfg.representation import Credit, FStructure, Node, Representation, links, renumber
+from lfgdop.lfg.representation import (
+    Credit,
+    FStructure,
+    Node,
+    Representation,
+    links,
+    make,
+    renumber,
+)
 
 
 def canonical(representation: Representation) -> Representation:
     """The same representation, with units numbered in the order that the tree meets them."""
     tree, fstructure = representation.cstructure, representation.fstructure
     numbers = canonical_numbers(fstructure, _starts(representation, _nodes(representation)))
+    credits = [make(Credit, (word, numbers[at], name)) for word, at, name in representation.credits]
     return replace(
         representation,
         cstructure=tree and tree.renumbered(numbers.__getitem__),
         fstructure=tuple([renumber(fstructure[unit], numbers.__getitem__) for unit in numbers]),
-        credits=tuple(sorted([Credit(w, numbers[u], a) for w, u, a in representation.credits])),
+        credits=tuple(sorted(credits)),
     )
 
 

@@ -84,7 +84,8 @@ class Unifier:
 
     def put(self, unit: int, attribute: str, value: Value) -> None:
         """Unify the value of an attribute with ``value``. Sets unify by union."""
-        unit = self.find(unit)
+        if self.merged_into[unit] != unit:
+            unit = self.find(unit)
         attributes = self.units[unit]
         old = attributes.setdefault(attribute, value)
         if old is value or old == value:
@@ -112,6 +113,10 @@ class Unifier:
             attributes, self.units[second] = self.units[second], {}
             for attribute, value in attributes.items():
                 self.put(first, attribute, value)
+
+    @property
+    def has_merged(self) -> bool:
+        return self.merged_into != list(range(len(self.units)))
 
     def freeze(self) -> tuple[FStructure, list[int]]:
         """The f-structure so far, and for each number given out, its unit there."""

@@ -1,6 +1,3 @@
-import subprocess
-import sys
-
 import pytest
 
 from lfgdop import formats
@@ -90,6 +87,5 @@ def test_a_long_chain_of_units_is_no_deeper_than_the_limit():
     assert identity(parse_fragment(format_fragment(chain))) == identity(chain)
 
 
-def test_writing_does_not_import_lark():
-    script = "import sys, lfgdop.formats.lfgbank; sys.exit('lark' in sys.modules)"
-    assert subprocess.run([sys.executable, "-c", script]).returncode == 0
+def test_sets_may_nest_as_deep_as_the_limit():
+    assert len(parse_fragment("[S a] %1[" + "A {[" * 199 + "]}" * 199 + "]").fstructure) == 200

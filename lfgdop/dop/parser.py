@@ -31,7 +31,7 @@ from lfgdop.constraints import Constraints, require_known
 from lfgdop.constraints.names import Names
 from lfgdop.dop.bag.names import names_in
 from lfgdop.dop.chart import parsing
-from lfgdop.dop.chart.given import TagEvidence, given_columns, with_columns
+from lfgdop.dop.chart.given import TagEvidence, dictionary_columns, given_columns, with_columns
 from lfgdop.dop.chart.model import Model
 from lfgdop.dop.chart.parsing import Request
 from lfgdop.dop.explain import why_no_analysis
@@ -48,6 +48,7 @@ from lfgdop.lfg.ignoring import without
 from lfgdop.limits import MAX_READINGS, MAX_WORDS
 from lfgdop.running.runtime import one_blas_thread
 from lfgdop.text import Tokenizer
+from lfgdop.text.capitals import with_words
 
 if TYPE_CHECKING:
     from lfgdop.dop.chart.rank import Ranker
@@ -105,7 +106,7 @@ class BagParser:
             raise UsageError("--tagged needs a bag with back-off and --features words")
         if options.require or options.forbid:
             require_known([*options.require, *options.forbid], self.names)
-        parse = self._parse_tagged if options.tagged else self._parse
+        parse = self._parse_tagged if options.tagged else self._parse_untagged
         for sentence, scores in self._scored(iter(sentences)):
             try:
                 with one_blas_thread():
@@ -121,8 +122,14 @@ class BagParser:
         while batch := list(islice(sentences, self.model.scorer.batch_size)):
             fitting = list(dict.fromkeys(s.words for s in batch if 0 < len(s.words) <= MAX_WORDS))
             with one_blas_thread():
-                scores = dict(zip(fitting, self.model.scorer.score(fitting), strict=True))
+                scored = self.model.scorer.score(map(self._recased, fitting))
+                scores = dict(zip(fitting, scored, strict=True))
             yield from ((sentence, scores.get(sentence.words)) for sentence in batch)
+
+    def _recased(self, words: tuple[str, ...]) -> tuple[str, ...]:
+        """The words as the search is to see them. The published settings take them as they are."""
+        is_open = self.model.lexicon.smoothed and not self.composer
+        return self.model.text.capitals.restored(words) if is_open else words
 
     def rank(self, result: Result, options: Options = DEFAULTS) -> Result:
         """Order a sentence's candidate analyses by P(R) among them. Identical ones are merged."""
@@ -164,13 +171,18 @@ class BagParser:
         scores = self._tag_evidence.applied(scores, given)
         return with_columns(self._parse(sentence, scores, options), given)
 
+    def _parse_untagged(self, sentence: Sentence, scores: VotedScores, options: Options) -> Result:
+        if not self.composer and (given := dictionary_columns(self.model, sentence.words)):
+            scores = self._tag_evidence.applied(scores, given)
+        return self._parse(sentence, scores, options)
+
     @cached_property
     def _tag_evidence(self) -> TagEvidence:
         return TagEvidence(self.model)
 
     def _parse(self, sentence: Sentence, scores: VotedScores, options: Options) -> Result:
-        words = sentence.words
-        constraints = Constraints.read(options.require, options.forbid, words)
+        words = self._recased(sentence.words)
+        constraints = Constraints.read(options.require, options.forbid, sentence.words)
         wanted = _needed(options)
         if options.objective not in ("representation", "preds"):
             wanted = None if options.exact else wanted and max(wanted, REORDERED)
@@ -191,7 +203,12 @@ class BagParser:
         )
         if len(readings) > MAX_READINGS:
             raise LimitError(f"the sentence has over {MAX_READINGS:,} analyses; lower --n-best")
-        result = Result(sentence.id, words, exact=found.exact)
+        if words != sentence.words:
+            readings = [
+                each._replace(representation=with_words(each.representation, sentence.words))
+                for each in readings
+            ]
+        result = Result(sentence.id, sentence.words, exact=found.exact)
         if not readings:
             return self._failure(result, found, constraints)
         result = self._presented(result, readings, {}, found.total, options)

@@ -15,6 +15,13 @@ def lemmas_of(form: str, upos: str = "_") -> list[str]:
 
 
 @lru_cache(maxsize=1 << 12)
+def is_irregular_plural(form: str) -> bool:
+    """Whether a word is like *geese*: a plural, and nothing else, with no ending to show it."""
+    lemmas = lemmas_of(form) if form.isalpha() and not form.endswith("s") else []
+    return bool(lemmas) and all(tags_of(form, lemma) == {"NNS"} for lemma in lemmas)
+
+
+@lru_cache(maxsize=1 << 12)
 def tags_of(form: str, lemma: str) -> frozenset[str]:
     """The Penn tags under which a lemma has this form."""
     from lemminflect import getAllInflections

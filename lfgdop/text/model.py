@@ -9,6 +9,7 @@ from functools import cached_property
 from itertools import chain, pairwise, zip_longest
 
 from lfgdop.lfg import Morphology, Representation
+from lfgdop.text.capitals import Capitals
 from lfgdop.text.characters import atoms_of
 from lfgdop.text.lemmas import Lemmatizer, Lexicon, count_lemmas
 from lfgdop.text.linear import Example, Weights, train
@@ -117,6 +118,10 @@ class TextModel:
     def is_english(self) -> bool:
         articles = self.vocabulary.get("the", 0) + self.vocabulary.get("The", 0)
         return articles > 0.015 * sum(self.vocabulary.values())
+
+    @cached_property
+    def capitals(self) -> Capitals:
+        return Capitals(self.lexicon, self.is_english)
 
     @cached_property
     def _lemmatizer(self) -> Lemmatizer:

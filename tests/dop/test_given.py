@@ -109,3 +109,20 @@ def test_the_command(lfgdop, tmp_path):
         in lfgdop("parse", tmp_path / "bag.db", *options, input=rows).stdout
     )
     assert "for bags" in lfgdop("parse", "g.lfg", *options, input=rows).stderr
+
+
+def test_the_dictionary_knows_a_new_irregular_plural():
+    def sentence(number, noun, xpos, feats):
+        words = [
+            Token("the", "the", "DET", "DT", "_", 2, "det"),
+            Token(noun, noun.rstrip("s"), "NOUN", xpos, feats, 3, "nsubj"),
+            Token("left", "leave", "VERB", "VBD", PAST, 0, "root"),
+        ]
+        columns = tuple(Morphology(*token[1:5]) for token in words)
+        return replace(from_dependencies(words, id=str(number)), morphology=columns)
+
+    nouns = [("dogs", "NNS", "Number=Plur")]
+    nouns += [(noun, "NN", "Number=Sing") for noun in ("horse", "nurse", "moose")]
+    model = ListedModel([sentence(n, *each) for n, each in enumerate(nouns)], Settings())
+    for noun, number in {"geese": "pl", "goose": "sg"}.items():
+        assert model.parse(Sentence("s", ("the", noun, "left")))["SUBJ NUM"] == number

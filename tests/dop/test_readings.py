@@ -163,3 +163,16 @@ def test_a_verdict_claims_only_what_the_corpus_shows(english, text, verdict, bla
     assert blamed in [result.words[at] for at in result.details.get("blamed", ())] or verdict
     assert ("cannot tell" in str(result)) == (verdict is None)
     assert ("«" in str(result)) == (not verdict)
+
+
+@pytest.mark.parametrize("text", ["KIM SAW THE SAILOR", "Kim Saw the Sailor", "kim saw the sailor"])
+def test_case_and_a_missing_stop_do_not_matter(english, text):
+    (plain,), (found,) = analyses(english, "Kim saw the sailor ."), analyses(english, text)
+    assert preds_structure(found.representation) == preds_structure(plain.representation)
+    assert found.representation.words == tuple(text.split())
+    assert [leaf.word for leaf in found.representation.cstructure.leaves()] == text.split()
+
+
+@pytest.mark.parametrize("text", ["Did Mark see Rose ?", "Kim saw NASA .", "12 .", "the iPod"])
+def test_capitals_that_tell_something_are_kept(english, text):
+    assert english.parser.model.text.capitals.restored(text.split()) == tuple(text.split())

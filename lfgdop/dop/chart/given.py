@@ -19,9 +19,11 @@ from lfgdop.dop.scorers.votes import VotedScores
 from lfgdop.errors import InputError
 from lfgdop.lfg import Morphology
 from lfgdop.text import normalize
+from lfgdop.text.dictionary import is_irregular_plural
 
 WRONG_TAG, WRONG_FEATURE, UNSTATED_FEATURE = 1e-6, 0.01, 0.2
 """The factors on a corpus tag that has another UPOS or XPOS, lacks a given feature, or has more."""
+PLURAL, UNSTATED = Morphology("", "NOUN", "NNS", "Number=Plur"), Morphology("", "", "", "")
 
 
 def given_columns(sentence: Sentence) -> list[Morphology]:
@@ -39,6 +41,17 @@ def given_columns(sentence: Sentence) -> list[Morphology]:
     if any(each.feats for each in found):
         return [each._replace(feats=each.feats or "_" * bool(each.upos)) for each in found]
     return found
+
+
+def dictionary_columns(model: Model, words: tuple[str, ...]) -> list[Morphology]:
+    """What the dictionary says of new words whose endings would mislead, if there are any."""
+    if not (model.text.is_english and model.compiled.tags and model.is_fitted):
+        return []
+    known, spellings = model.text.vocabulary, [words[0].lower(), *words[1:]]
+    found = [
+        word not in known and word.islower() and is_irregular_plural(word) for word in spellings
+    ]
+    return [PLURAL if each else UNSTATED for each in found] if any(found) else []
 
 
 def with_columns(result: Result, given: list[Morphology]) -> Result:

@@ -140,7 +140,7 @@ class _Reader:
         analysis = Analysis(representation, said.get("probability"), relaxed, "selected" in said)
         return representation.words, analysis
 
-    def note(self, kind: str) -> object:
+    def note(self, kind: str) -> Any:
         if kind == "dependencies":
             return self.at, self.listed(self.dependency)
         if kind == "probability":

@@ -14,7 +14,7 @@ from lfgdop.files import StrPath, numbered_lines, plain_name, read_text
 from lfgdop.formats import settle
 from lfgdop.formats.jsonl import Record, result_from_record, to_record
 from lfgdop.formats.xle_choices import Choice, ChoiceSpace, Context, context_of, names_in, simplify
-from lfgdop.formats.xle_prolog import Clause, Term, clauses, line_at
+from lfgdop.formats.xle_prolog import Clause, Fact, Term, clauses, line_at
 from lfgdop.formats.xle_reading import representation_as_written, representation_of
 from lfgdop.formats.xle_tree import Facts
 from lfgdop.formats.xle_writer import NOTE, checksum, write
@@ -149,12 +149,12 @@ def _as_written(packed: Packed, note: Record) -> Result:
 def read_packed(path: StrPath) -> Iterator[Packed]:
     """The sentences of a file. One with no ``sentence_id`` is named after the file."""
     text = read_text(path, _declared_coding(path))
-    line, counted, place = 1, 0, 0
+    line, counted, place, stem = 1, 0, 0, plain_name(path).stem
     try:
         for place, clause in enumerate(clauses(text), 1):
             line += text.count("\n", counted, clause.start)
             counted = clause.start
-            name = plain_name(path).stem if place == 1 else f"{plain_name(path).stem}-{place}"
+            name = stem if place == 1 else f"{stem}-{place}"
             yield _packed(text, clause, name, line)
     except InputError as error:
         raise InputError(error.cause, path, error.line or line) from None
@@ -175,7 +175,8 @@ def _declared_coding(path: StrPath) -> str | None:
 
 def _packed(text: str, clause: Clause, name: str, line: int) -> Packed:
     def fault(term: Term, cause: str) -> InputError:
-        return InputError(cause, line=line_at(text, clause.places.get(id(term), clause.start)))
+        place = term.end if type(term) is Fact else clause.places.get(id(term), clause.start)
+        return InputError(cause, line=line_at(text, place))
 
     def checked(term: Term, context: Term) -> Context:
         if not _fits(context, "C"):
@@ -185,7 +186,7 @@ def _packed(text: str, clause: Clause, name: str, line: int) -> Packed:
         return context_of(context)
 
     _, *parts = clause.term
-    if len(parts) != 6 or not all(map(_fits, parts, ["a", *["[?]"] * 5])):
+    if len(parts) != 6 or not _fits(parts[0], "a") or set(map(type, parts[1:])) != {list}:
         raise fault(None, "fstructure(...) must hold a sentence and five lists")
     sentence, properties, choices, equivalences, constraints, cstructure = parts
     declarations = choices + equivalences
@@ -204,11 +205,17 @@ def _packed(text: str, clause: Clause, name: str, line: int) -> Packed:
         [Choice(own, checked(t, t[2])) for own, t in zip(names, declaring, strict=True)],
         wanted,
     )
-    facts = defaultdict(list)
+    facts, contexts = defaultdict(list), {1: True}
     for place, term in enumerate(constraints + cstructure):
-        if not _is(term, "cf", 2) or type(term[2]) is not tuple:
+        if type(term) is Fact:
+            context, fact, _ = term
+            if fact[0] in _FACTS:
+                if context not in contexts:
+                    contexts[context] = checked(term, context)
+                facts[contexts[context]].append((place, fact))
+        elif not _is(term, "cf", 2) or type(term[2]) is not tuple:
             raise fault(term, "expected a fact such as cf(1,eq(...))")
-        if term[2][0] in _FACTS:
+        elif term[2][0] in _FACTS:
             if not _has_shape(term[2], _FACTS):
                 raise fault(term, f"the arguments of {term[2][0]}(...) are malformed")
             facts[term[1] == 1 or checked(term, term[1])].append((place, term[2]))
@@ -258,4 +265,4 @@ def _fits(term: Any, kind: str) -> bool:
             return type(term) is str or term in (0, 1)
         is_operator = term[0] in ("and", "or") or _is(term, "not", 1)
         return is_operator and all(_fits(operand, "C") for operand in term[1:])
-    return kind == "?" or (type(term) is list and all(_fits(item, kind[1]) for item in term))
+    return type(term) is list and all(_fits(item, kind[1]) for item in term)

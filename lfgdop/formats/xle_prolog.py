@@ -2,9 +2,11 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from lfgdop.errors import InputError
+from lfgdop.lfg.representation import make
 from lfgdop.limits import MAX_NESTING
 
 Term = Any
@@ -23,6 +25,36 @@ _ESCAPE = re.compile(r"\\(.)|''", re.DOTALL)
 _CONTROLS = {"n": "\n", "t": "\t", "r": "\r"}
 _ESCAPED = str.maketrans({"\\": "\\\\", "'": "\\'", "\n": "\\n", "\t": "\\t", "\r": "\\r"})
 _NEXT_CLAUSE = re.compile(r"%[^\n]*|\b(fstructure\()")
+
+
+_NUMBER, _QUOTED = "([0-9]{1,18})", r"'([^'\\]*)'"
+_VAR, _VARS = rf"var\({_NUMBER}\)", r"\[((?:var\([0-9]{1,18}\)(?:,(?=v)|(?=\])))*)\]"
+_CONTEXT = r"[A-Z]\w*"
+for _ in range(3):
+    _CONTEXT = rf"[A-Z]\w*|(?:and|or|not)\((?:(?:{_CONTEXT})(?:,(?!\))|(?=\))))+\)"
+_PLAIN_FACT = re.compile(
+    rf"""\s*cf\((1|{_CONTEXT}),
+    (?: (?P<relation> (eq|in_set|subsume)\( (?: (attr|proj)\({_VAR},{_QUOTED}\) | {_VAR} ),
+          (?: {_VAR} | {_QUOTED} | semform\({_QUOTED},{_NUMBER},{_VARS},{_VARS}\) ) )
+      | (?P<mapping> (phi|cproj)\({_NUMBER},{_VAR} )
+      | (?P<subtree> subtree\({_NUMBER},{_QUOTED},(?:{_NUMBER}|-),{_NUMBER} )
+      | (?P<terminal> terminal\({_NUMBER},{_QUOTED},\[{_NUMBER}\] )
+      | (?P<span> (semform_data|surfaceform)\(
+          {_NUMBER},(?:{_NUMBER}|{_QUOTED}),{_NUMBER},{_NUMBER} )
+      | (?P<fspan> fspan\({_VAR},{_NUMBER},{_NUMBER} )
+    )\)\), | """,
+    re.VERBOSE,
+)
+"""Nineteen facts in twenty have one of these shapes, and are taken as single tokens. Where none
+is next, the match is empty."""
+
+
+class Fact(NamedTuple):
+    """A ``cf(context, fact)`` whose fact is known to be well formed."""
+
+    context: Term
+    fact: Term
+    end: int
 
 
 class Clause(NamedTuple):
@@ -58,8 +90,13 @@ def _clause(text: str, start: int) -> Clause:
     enclosing: list[tuple[list[Term], str, int]] = []
     items: list[Term] = []
     closer, after_term = "", False
-    for token in _TOKEN.finditer(text, start):
-        var, atom, functor, mark, _ = token.groups()
+    position = start
+    while True:
+        if len(enclosing) == 2 and closer == "]" and not after_term:
+            position = _plain_facts(text, position, items)
+        token = _TOKEN.match(text, position)
+        assert token, "the end of the text is a token"
+        (var, atom, functor, mark, _), position = token.groups(), token.end()
         if mark == "," and after_term:
             after_term = False
         elif mark == closer:
@@ -82,7 +119,49 @@ def _clause(text: str, start: int) -> Clause:
         else:
             items.append(("var", int(var)) if var else _atom(atom))
             after_term = True
-    raise AssertionError("the last token is the end of the text")
+
+
+def _plain_facts(text: str, position: int, items: list[Term]) -> int:
+    """Add a run of plain facts to a list. Returns where the run ends."""
+    fact: Term
+    for found in _PLAIN_FACT.finditer(text, position):
+        # The shape's own groups come after the one that names it.
+        shape, first = found.lastgroup, found.lastindex
+        if not first:
+            break
+        if shape == "relation":
+            functor, kind, holder, name, alone, var, value = found.group(3, 4, 5, 6, 7, 8, 9)
+            if var:
+                value = "var", int(var)
+            elif value is None:
+                lemma, id, thematic, other = found.group(10, 11, 12, 13)
+                value = "semform", lemma, int(id), _variables(thematic), _variables(other)
+            target = (kind, ("var", int(holder)), name) if kind else ("var", int(alone))
+            fact = functor, target, value
+        elif shape == "mapping":
+            fact = found[first + 1], int(found[first + 2]), ("var", int(found[first + 3]))
+        elif shape == "subtree":
+            node, cat, left, right = found.group(first + 1, first + 2, first + 3, first + 4)
+            fact = "subtree", int(node), cat, int(left) if left else "-", int(right)
+        elif shape == "fspan":
+            fact = "fspan", ("var", int(found[first + 1])), *map(int, found.groups()[first + 1 :])
+        elif shape == "terminal":
+            fact = "terminal", int(found[first + 1]), found[first + 2], [int(found[first + 3])]
+        else:
+            name, id, node, form, left, right = found.groups()[first : first + 6]
+            fact = name, int(id), int(node) if node else form, int(left), int(right)
+        position = found.end()
+        items.append(make(Fact, (1 if found[1] == "1" else _context(found[1]), fact, position)))
+    return position
+
+
+def _variables(spelled: str) -> list[Term]:
+    return [("var", int(each[4:-1])) for each in spelled.split(",") if each]
+
+
+@lru_cache(maxsize=1 << 12)
+def _context(spelled: str) -> Term:
+    return _clause(f"cf({spelled})", 0).term[1]
 
 
 def _atom(spelling: str) -> str | int:

@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any
@@ -56,11 +56,12 @@ def name_arguments(
 
     A governable function is preferred, then the first function of the shortest longer path.
     """
-    own = attributes_of(holder)
     names: list[str | None] = []
     for argument in arguments:
+        own = attributes_of(holder)
         direct = [a for a, value in own.items() if value == argument and a not in names]
-        direct.sort(key=lambda attribute: (not _GOVERNABLE.match(attribute), attribute != "SUBJ"))
+        if len(direct) > 1:
+            direct.sort(key=lambda name: (not _GOVERNABLE.match(name), name != "SUBJ"))
         if argument is None or (direct and not _NOT_AN_ARGUMENT.match(direct[0])):
             names.append(None if argument is None else direct[0])
             continue
@@ -119,17 +120,18 @@ class _Graph:
         """The unit that stands for a value."""
         kind = term[0] if type(term) is tuple else None
         if kind == "var":
-            return self.unifier.find(self.variables[term[1]])
+            unit = self.variables[term[1]]
+            return unit if self.unifier.merged_into[unit] == unit else self.unifier.find(unit)
+        if kind is None:
+            return self.unifier.new({_ATOM: str(term)})
         if kind == "attr":
             return self.unifier.child(self.unit(term[1]), str(term[2]))
         unit = self._new()
         if kind == "semform":
             self.unifier.put(unit, _FORM, str(term[2]))
             self.semforms.append((unit, term))
-        elif kind == "proj":
-            self.projected.append(unit)
         else:
-            self.unifier.put(unit, _ATOM, str(term))
+            self.projected.append(unit)
         return unit
 
     def merge_copies(self, facts: Facts, surface: Surface) -> None:
@@ -146,7 +148,7 @@ class _Graph:
         # has changed the functions, as in a complex predicate, the units are meant to differ.
         holders = defaultdict(list)
         for unit, attributes in enumerate(self.unifier.units):
-            if form := self.form_id(unit) if attributes else None:
+            if PRED in attributes and (form := self.form_id(unit)):
                 holders[form, *sorted(filter(_GOVERNABLE.match, attributes))].append(unit)
         for copies in holders.values():
             self._merge(copies)
@@ -186,8 +188,8 @@ class _Extraction:
             for attribute, value in self.graph.unifier[unit].items():
                 if type(value) is tuple:
                     attributes[attribute] = make_set([self.find(int(m)) for m in value])
-                elif type(value) is int and self.find(value) not in self.projected:
-                    attributes[attribute] = self.find(value)
+                elif type(value) is int and (found := self.find(value)) not in self.projected:
+                    attributes[attribute] = found
             self._attributes[unit] = attributes
         return self._attributes[unit]
 
@@ -196,20 +198,23 @@ class _Extraction:
         return self._representation()
 
     def from_xle(self) -> Representation:
-        nodes = list(self.tree.walk()) if self.tree else []
+        nodes, graph = list(self.tree.walk()) if self.tree else [], self.graph.unifier.units
         starts = [node.f for node in nodes] + [self.graph.unit(("var", 0))]
-        reached = self._reach(starts)
+        reached, size = self._reach(starts), len(starts)
         # A PRED that nothing leads to is kept too, unless it is a copy or in another projection.
-        known = {self.graph.form_id(unit) for unit in reached} | {None}
+        known = {self.graph.form_id(unit) for unit in reached if PRED in graph[unit]} | {None}
         elsewhere = self._reach(self.projected)
         for unit in dict.fromkeys(map(self.find, self.graph.variables.values())):
-            if self.graph.form_id(unit) not in known and unit not in elsewhere:
+            is_loose = unit not in reached and unit not in elsewhere
+            if is_loose and self.graph.form_id(unit) not in known:
                 starts.append(unit)
                 known.update(map(self.graph.form_id, self._reach([unit])))
-        reached = self._reach(starts)
-        members = {m for unit in reached for a, m in links(self.attributes(unit)) if a == MEMBERS}
+        if len(starts) > size:
+            reached = self._reach(starts)
+        sets = (self.attributes(unit) for unit in reached if MEMBERS in graph[unit])
+        members = {member for each in sets for name, member in links(each) if name == MEMBERS}
         needed = members.union(starts)
-        units = [unit for unit in reached if self._is_unit(unit, unit in needed)]
+        units = [u for u in reached if _ATOM not in graph[u] and self._is_unit(u, u in needed)]
         self.numbers = {unit: number for number, unit in enumerate(units)}
         representation = self._representation()
         if representation.cstructure:
@@ -220,23 +225,25 @@ class _Extraction:
 
     def _reach(self, starts: Iterable[int]) -> Collection[int]:
         reached = dict.fromkeys(starts)
-        queue = list(reached)
+        queue, graph = list(reached), self.graph.unifier.units
         for unit in queue:
             for _, target in links(self.attributes(unit)):
                 if target not in reached:
                     reached[target] = None
-                    queue.append(target)
+                    # Most of the graph is atoms, which lead nowhere.
+                    if len(graph[target]) > 1 or _ATOM not in graph[target]:
+                        queue.append(target)
         return reached
 
     def _is_unit(self, unit: int, needed: bool) -> bool:
-        """False for an atom, a semantic form, and a set that is only the value of attributes."""
+        """False for a semantic form, and for a set that is only the value of attributes."""
         held = self.graph.unifier[unit]
-        if _ATOM in held or _FORM in held:
+        if _FORM in held:
             return False
         return needed or len(held) != 1 or type(held.get(MEMBERS)) is not tuple
 
     def _representation(self) -> Representation:
-        fstructure = tuple([dict(self._values(unit)) for unit in self.numbers])
+        fstructure = tuple(map(self._values, self.numbers))
         tree = self.tree and self.tree.renumbered(self._number)
         return Representation(tuple(self.surface.words), tree, fstructure)
 
@@ -245,18 +252,20 @@ class _Extraction:
             raise InputError("a node or a set refers to something that is not a unit")
         return self.numbers[unit]
 
-    def _values(self, unit: int) -> Iterator[tuple[str, Value]]:
+    def _values(self, unit: int) -> Unit:
+        values: Unit = {}
         for attribute, value in self.attributes(unit).items():
             if not isinstance(value, int):
-                yield attribute, self._set(value)
+                values[attribute] = self._set(value)
             elif value in self.numbers:
-                yield attribute, self.numbers[value]
+                values[attribute] = self.numbers[value]
             elif value in self.semforms:
-                yield attribute, self._form(unit, self.semforms[value])
+                values[attribute] = self._form(unit, self.semforms[value])
+            elif (atom := self.graph.unifier.units[value].get(_ATOM)) is not None:
+                values[attribute] = atom
             else:
-                atom = self.graph.unifier[value].get(_ATOM)
-                members = self.attributes(value).get(MEMBERS, ())
-                yield attribute, self._set(members) if atom is None else atom
+                values[attribute] = self._set(self.attributes(value).get(MEMBERS, ()))
+        return values
 
     def _set(self, members: Any) -> Value:
         return make_set(map(self._member, members))
@@ -268,6 +277,8 @@ class _Extraction:
         return self._number(member) if atom is None else str(atom)
 
     def _form(self, holder: int, term: tuple[Any, ...]) -> SemanticForm:
+        if not (term[3] or term[4]):
+            return SemanticForm(self._lemma(term), self._anchor(str(term[2])))
         lemmas, thematic, other = self._flatten(term, 1)
         names = tuple(name_arguments(holder, thematic + other, self.attributes))
         args, nonthematic = names[: len(thematic)], names[len(thematic) :]

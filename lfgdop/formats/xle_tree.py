@@ -3,10 +3,12 @@
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+from itertools import filterfalse
 from typing import Any, NamedTuple
 
 from lfgdop.errors import InputError
 from lfgdop.lfg import Node
+from lfgdop.lfg.representation import make
 from lfgdop.limits import MAX_NESTING
 
 Facts = Mapping[str, list[tuple[Any, ...]]]
@@ -43,7 +45,7 @@ def surface_of(facts: Facts, sentence: str, verbatim: bool) -> Surface:
 class _Unpacker:
     def __init__(self, facts: Facts, sentence: str, verbatim: bool) -> None:
         self.verbatim = verbatim
-        self.subtrees = {node: rest for node, *rest in facts["subtree"]}
+        self.subtrees = {fact[0]: fact[1:] for fact in facts["subtree"]}
         self.terminals = {node: rest for node, *rest in facts["terminal"]}
         self.phi = {node: var[1] for node, var in facts["phi"]}
         self.forms = {
@@ -59,7 +61,7 @@ class _Unpacker:
             for token in sorted(self.forms, key=lambda token: self.forms[token][1]):
                 self._add_word([token])
             return self.result
-        below = {node for _, *daughters in self.subtrees.values() for node in daughters}
+        below = {node for _, left, right in self.subtrees.values() for node in (left, right)}
         roots = [self._gather(node, 0, 1, set()) for node in self.subtrees if node not in below]
         if not roots:
             raise InputError("the c-structure has no root")
@@ -79,11 +81,11 @@ class _Unpacker:
         var = self.phi.get(node, mother_var)
         if node in self.terminals:
             form, tokens = self.terminals[node]
-            if not self.forms.keys() >= set(tokens):
-                self.forms.update({t: (str(form), 0) for t in tokens if t not in self.forms})
+            for token in tokens:
+                self.forms.setdefault(token, (str(form), 0))
             if tokens:
                 self.first_token[node] = tokens[0]
-            return _Subtree(None, var, [], tokens)
+            return make(_Subtree, (None, var, [], tokens))
         if depth > MAX_NESTING:
             raise InputError(f"the tree is more than {MAX_NESTING} levels deep")
         parts, part = [], node
@@ -94,23 +96,27 @@ class _Unpacker:
             seen.add(part)
             parts.append(part)
             part = self.subtrees[part][1]
-        rights = [self.subtrees[part][2] for part in reversed(parts)]
-        daughters = [self._gather(right, var, depth + 1, seen) for right in rights if right != "-"]
-        tokens = list(dict.fromkeys(token for daughter in daughters for token in daughter.tokens))
-        if tokens:
-            self.first_token.update(dict.fromkeys(parts, tokens[0]))
-        return _Subtree(str(self.subtrees[node][0]), var, daughters, tokens)
+        daughters, under = [], []
+        for part in reversed(parts):
+            if (right := self.subtrees[part][2]) != "-":
+                daughters.append(daughter := self._gather(right, var, depth + 1, seen))
+                under += daughter.tokens
+        if under:
+            for part in parts:
+                self.first_token[part] = under[0]
+        tokens = list(dict.fromkeys(under)) if len(under) > 1 else under
+        return make(_Subtree, (str(self.subtrees[node][0]), var, daughters, tokens))
 
     def _fold(self, subtree: _Subtree) -> Node | None:
         """The node above the words, or None if it has no word of its own."""
         cat, var, daughters, tokens = subtree
-        new = [token for token in tokens if token not in self.word_of]
+        new = list(filterfalse(self.word_of.__contains__, tokens))
         if not new and not (self.verbatim and cat is not None):
             return None
         if cat is None or (new and self._is_word(subtree)):
             word = self._add_word(new)
-            return Node(word if cat is None else cat, var, (), word)
-        return Node(cat, var, tuple(filter(None, map(self._fold, daughters))))
+            return make(Node, (word if cat is None else cat, var, (), word))
+        return make(Node, (cat, var, tuple(filter(None, map(self._fold, daughters))), None))
 
     def _is_word(self, subtree: _Subtree) -> bool:
         sounded = [daughter for daughter in subtree.daughters if daughter.tokens]
@@ -118,7 +124,10 @@ class _Unpacker:
             return sounded[0].cat is None
         if len(subtree.tokens) == 1 and len(sounded) > 1:
             return True
-        return all(d.cat is None or _SUBLEXICAL.search(d.cat) for d in sounded)
+        for daughter in sounded:
+            if daughter.cat is not None and not _SUBLEXICAL.search(daughter.cat):
+                return False
+        return True
 
     def _add_word(self, tokens: Iterable[Any]) -> str:
         forms = [self.forms[token] for token in tokens]
@@ -131,7 +140,7 @@ class _Unpacker:
 def _as_typed(form: str, sentence: str, start: int, end: int) -> str:
     """Undo tokenisers' marks: ``^ `` for a lowered capital, ``a_`` for a and an, ` for a space."""
     word = form.removeprefix("^ ") or form
-    if "`" not in sentence:
+    if "`" in word and "`" not in sentence:
         word = re.sub(r"(?<=\S)` ?(?=\w)", " ", word)
     if len(word) < 2 or not word.endswith("_") or word in sentence:
         return word

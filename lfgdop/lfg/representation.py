@@ -279,5 +279,6 @@ def merge_nonbranching(node: Node) -> Node:
         below = below.children[0]
         if below.cat == node.cat:
             lowest = below
-    children = tuple([merge_nonbranching(child) for child in lowest.children])
-    return Node(node.cat, node.f if children else lowest.f, children, lowest.word)
+    if not lowest.children:
+        return lowest
+    return make(Node, (node.cat, node.f, tuple(map(merge_nonbranching, lowest.children)), None))

@@ -43,9 +43,9 @@ class Unifier:
         twin.passed = self.passed[:]
         return twin
 
-    def new(self) -> int:
+    def new(self, attributes: Unit | None = None) -> int:
         number = len(self.units)
-        self.units.append({})
+        self.units.append(attributes or {})
         self.merged_into.append(number)
         return number
 

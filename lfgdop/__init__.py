@@ -20,21 +20,23 @@ if TYPE_CHECKING:
     from lfgdop.lfg import Morphology, Node, Representation, SemanticForm, Surface
     from lfgdop.lfg.paths import Members, UnitView
     from lfgdop.query import search
+    from lfgdop.studies.constructions import Construction, constructions
     from lfgdop.views.notebook import show
 
 __version__ = "0.1.0"
 __all__ = [
-    "Analysis", "Bag", "Batch", "Derivation", "FragmentUse", "InputError", "LfgDopError",
-    "LimitError", "Members", "Model", "Morphology", "Node", "Options", "Parser", "Representation",
-    "Result", "SemanticForm", "Sentence", "Settings", "Surface", "TripleRecord", "UnitView",
-    "UsageError", "build_bag", "check", "compare", "from_nltk", "load", "parse", "rank", "read",
-    "read_corpus", "score", "search", "sentences", "show", "to_nltk", "triple_records", "triples",
-    "write",
+    "Analysis", "Bag", "Batch", "Construction", "Derivation", "FragmentUse", "InputError",
+    "LfgDopError", "LimitError", "Members", "Model", "Morphology", "Node", "Options", "Parser",
+    "Representation", "Result", "SemanticForm", "Sentence", "Settings", "Surface", "TripleRecord",
+    "UnitView", "UsageError", "build_bag", "check", "compare", "constructions", "from_nltk", "load",
+    "parse", "rank", "read", "read_corpus", "score", "search", "sentences", "show", "to_nltk",
+    "triple_records", "triples", "write",
 ]  # fmt: skip
 
 _MODULES = (
     "errors", "lfg", "lfg.paths", "analysis", "dop.settings", "formats", "api", "views.notebook",
     "formats.checking", "formats.ptb", "formats.triples", "dop.bag", "batch", "query",
+    "studies.constructions",
 )  # fmt: skip
 """Where the names are, lightest first."""
 

@@ -3,6 +3,7 @@ from typing import Any
 
 import click
 
+from lfgdop import formats
 from lfgdop.analysis import Analysis, FragmentUse, Result
 from lfgdop.commands._options import (
     emit,
@@ -13,12 +14,27 @@ from lfgdop.commands._options import (
     output_format,
     trees_option,
 )
+from lfgdop.commands._tables import table_format
 from lfgdop.errors import UsageError
+from lfgdop.files import read_text
 from lfgdop.running.progress import notice
 from lfgdop.running.runtime import own_process
 
 bag_argument = click.argument("bag", type=click.Path())
+_word_option = click.option(
+    "--word", multiple=True, help="A word or words in a row, in any case. Repeatable."
+)
+_category_option = click.option(
+    "--category", multiple=True, callback=only_once, help="Its root's category."
+)
+_function_option = click.option(
+    "--function", multiple=True, help="A function in its f-structure. Repeatable."
+)
 _SOURCES_SHOWN, _VARIANTS_SHOWN = 2, 5
+
+
+def _limit(_context: click.Context, _option: click.Parameter, given: str) -> int | None:
+    return None if given == "all" else click.IntRange(1, 10**9)(given)
 
 
 @click.group("bag")
@@ -46,9 +62,9 @@ def stats(bag: str, out: str | None, format: str | None) -> None:
 
 @command.command()
 @bag_argument
-@click.option("--word", multiple=True, help="A word or words in a row, in any case. Repeatable.")
-@click.option("--category", multiple=True, callback=only_once, help="Its root's category.")
-@click.option("--function", multiple=True, help="A function in its f-structure. Repeatable.")
+@_word_option
+@_category_option
+@_function_option
 @click.option("--depth", type=click.IntRange(min=1), help="Its depth. A word's is 1.")
 @click.option("--min-count", type=click.IntRange(min=1), default=1, help="Its least count.")
 @click.option("--limit", type=click.IntRange(min=1), default=20, show_default=True)
@@ -61,15 +77,60 @@ def search(bag: str, out: str | None, format: str | None, **query: Any) -> None:
     opened = Bag(bag)
     uses, depth = opened.search(**query), opened.stats()["listed_depth"]
     if not uses:
-        from lfgdop.query.corpus import suggestions
-
-        for hint in suggestions(opened, query["category"], *query["function"]):
-            notice(hint)
+        _suggest(bag, query)
     if depth is not None and not opened.is_lexical:
         notice(
             f"under this bag's settings a search reaches depth {depth}; `bag count` has no limit"
         )
     _emit_uses(uses, out, format, bag)
+
+
+@command.command()
+@bag_argument
+@_word_option
+@_category_option
+@_function_option
+@click.option("--min-count", type=click.IntRange(min=2), default=2, help="Its least count.")
+@click.option("--min-words", type=click.IntRange(min=0), default=0, help="Its fewest words.")
+@click.option("--limit", default="20", callback=_limit, metavar="N|all", show_default=True)
+@click.option("--ids", multiple=True, metavar="IDS", help="Only these sentences. Repeatable.")
+@click.option("--against", type=click.Path(), metavar="BAG", help="Contrast it with another bag.")
+@click.option(
+    "--against-ids", multiple=True, metavar="IDS", help="Contrast them with these. Repeatable."
+)
+@click.option("--draw", is_flag=True, help="In text and LaTeX, give figures and not a table.")
+@out_option
+@click.option(
+    "--format", type=click.Choice([*formats.FORMATS, "csv"]), help="The format of the results."
+)
+def constructions(bag: str, draw: bool, out: str | None, format: str | None, **query: Any) -> None:
+    """List the recurring fragments that their parts predict least.
+
+    IDS is a sentence id, a pattern such as 'GUM_news_*', or @FILE with one of those on each line.
+    A contrast lists the constructions that set two corpora apart most clearly.
+    """
+    from lfgdop.studies.constructions import constructions
+    from lfgdop.studies.constructions import output as shown
+
+    files = [name[1:] for name in (*query["ids"], *query["against_ids"]) if name.startswith("@")]
+    inputs, format = (
+        [bag, query["against"], *files],
+        table_format(out, format, [*formats.FORMATS, "csv"]),
+    )
+    query |= {name: _ids(query[name]) for name in ("ids", "against_ids")}
+    with output(out, format, inputs) as stream:
+        found = constructions(bag, **query)
+        if format == "csv":
+            stream.write(shown.table(found).csv())
+        elif format == "latex" and not draw:
+            stream.write(shown.table(found, with_examples=False).latex())
+        elif format == "text" and not draw:
+            stream.write(shown.text(found))
+        else:
+            formats.write(shown.results(found, format == "json"), stream, format)
+    if not found:
+        notice("No construction meets the conditions. `bag search` finds what occurs only once.")
+        _suggest(bag, query)
 
 
 @command.command()
@@ -84,7 +145,6 @@ def count(bag: str, fragment: str, tree_only: bool, out: str | None, format: str
     FRAGMENT is in the .lfgbank notation. - reads it from standard input.
     """
     from lfgdop.dop.bag import Bag
-    from lfgdop.files import read_text
 
     opened, written = Bag(bag), read_text("-") if fragment == "-" else fragment
     uses = opened.variants(written) if tree_only else [opened.look_up(written)]
@@ -99,6 +159,8 @@ def count(bag: str, fragment: str, tree_only: bool, out: str | None, format: str
         notice(_uses_text(variants[:_VARIANTS_SHOWN]).rstrip())
     elif "head-chains" in opened.settings.restrictions:
         notice("Under head-chains, a phrase with its mother's unit cannot be left as a frontier.")
+        if opened.settings.backoff == "all":
+            notice("Back-off does cut there, and `bag constructions` counts such fragments.")
 
 
 @command.command()
@@ -114,7 +176,6 @@ def count(bag: str, fragment: str, tree_only: bool, out: str | None, format: str
 )
 def add(bag: str, corpus: tuple[str, ...], trees: tuple[str, ...], if_known: str) -> None:
     """Add annotated sentences. The counts become those of a rebuild."""
-    from lfgdop import formats
     from lfgdop.dop.bag import Bag
 
     opened = Bag(bag)
@@ -143,6 +204,21 @@ def refresh(bag: str) -> None:
     from lfgdop.dop.bag import Bag
 
     Bag(bag).refresh()
+
+
+def _suggest(bag: str, query: dict[str, Any]) -> None:
+    from lfgdop.query.corpus import suggestions
+
+    for hint in suggestions(bag, query["category"], *query["function"]):
+        notice(hint)
+
+
+def _ids(given: Sequence[str]) -> list[str] | None:
+    ids: list[str] = []
+    for name in given:
+        lines = read_text(name[1:]).splitlines() if name.startswith("@") else [name]
+        ids += filter(None, map(str.strip, lines))
+    return ids if given else None
 
 
 def _stats_text(figures: dict[str, Any]) -> str:

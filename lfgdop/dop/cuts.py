@@ -1,6 +1,7 @@
 """Where a tree may be cut, and what a cut there weighs. The chart and the composer ask here."""
 
 from collections.abc import Container, Sequence
+from dataclasses import replace
 from enum import IntEnum
 
 from lfgdop.dop.settings import Settings
@@ -38,6 +39,12 @@ def bond_weights(bond: Bond, settings: Settings) -> tuple[float, float]:
         return cost, 1.0
     cut = cost * (1 - EXPAND[bond])
     return cut, 1 - cut
+
+
+def cut_points(settings: Settings) -> list[bool]:
+    """Whether the restrictions allow a cut at each kind of bond."""
+    strict = replace(settings, backoff="none")
+    return [bond_weights(bond, strict)[0] > 0 for bond in Bond]
 
 
 def daughter_bond(is_word: bool, mother: int, units_below: Container[int]) -> Bond:

@@ -7,27 +7,37 @@ from flask import Blueprint, Response, abort, request
 
 from lfgdop.analysis import Analysis, FragmentUse, Result
 from lfgdop.dop.bag import Bag
-from lfgdop.errors import UsageError
+from lfgdop.errors import InputError, LimitError, UsageError
 from lfgdop.formats.lfgbank import parse_fragment
 from lfgdop.lfg import Representation
+from lfgdop.limits import MAX_FOUND
 from lfgdop.query import search
 from lfgdop.query.corpus import suggestions
+from lfgdop.studies.constructions import output
 from lfgdop.views.contrast import occurrences
 from lfgdop.views.marks import FOLDED, MARKED, Mark, Span
 from lfgdop.web import jobs
-from lfgdop.web.pages import bench, cancelled, look, natural, page, pick
+from lfgdop.web.models import Model
+from lfgdop.web.pages import bench, cancelled, download, look, natural, page, pick
 
 routes = Blueprint("browsing", __name__)
 
 FRAGMENTS_A_PAGE = 12
+CONSTRUCTIONS_A_PAGE = 25
+LARGE_CORPUS = 50_000
 SENTENCES_A_PAGE = 50
 
 
 @routes.get("/fragments")
 def fragments() -> Response:
-    # The list grows instead of turning pages: equal counts have no fixed order to page through.
-    model, limit = pick(bench().bags, _bag_number()), natural("limit", FRAGMENTS_A_PAGE)
+    """It opens with the constructions. An address with conditions alone is a search."""
+    model = pick(bench().bags, _bag_number())
     word, category, function = (_field(name) or None for name in ("word", "category", "function"))
+    is_search = any(map(_field, ("word", "category", "function", "depth", "count")))
+    if request.args.get("show", "all" if is_search else "") != "all":
+        return _constructions(model, word, category, function)
+    # The list grows instead of turning pages: equal counts have no fixed order to page through.
+    limit = natural("limit", FRAGMENTS_A_PAGE)
     wanted = word, category, function, natural("depth") or None, natural("count", 1), limit
     uses = model.run(jobs.fragments, *wanted, cancelled=cancelled())
     return page(
@@ -37,6 +47,42 @@ def fragments() -> Response:
         stats=Bag(model.path).stats(),
         limit=limit,
         hints=() if uses else bench().run(suggestions, model.path, category, function),
+    )
+
+
+def _constructions(
+    model: Model, word: str | None, category: str | None, function: str | None
+) -> Response:
+    stats, limit = Bag(model.path).stats(), natural("limit", CONSTRUCTIONS_A_PAGE)
+    if limit > MAX_FOUND:
+        raise LimitError(f"a page has at most {MAX_FOUND:,} constructions")
+    # In a large corpus, the many that occur just a few times take long and rank low.
+    is_broad = stats["words"] > LARGE_CORPUS and not (word or _field("ids"))
+    least, words = natural("count", 4 if is_broad else 2), natural("words")
+    other = pick(bench().bags, natural("against")).path if _field("against") else None
+    ids, other_ids = (_field(name).split() or None for name in ("ids", "against_ids"))
+    wanted = word, category, function, least, words, limit, ids, other, other_ids
+    found, problem = [], ""
+    try:
+        found = model.run(jobs.find_constructions, *wanted, cancelled=cancelled())
+    except (InputError, UsageError) as error:
+        problem = str(error)
+    table = output.table(found, with_examples=request.args.get("table") == "csv")
+    if format := request.args.get("table"):
+        is_csv = format == "csv"
+        name = "constructions.csv" if is_csv else "constructions.tex"
+        return download(table.csv() if is_csv else table.latex(), name)
+    return page(
+        "constructions.html",
+        lambda: output.results(found, request.args.get("export") == "json"),
+        found=found,
+        table=table,
+        fillers=output.fillers,
+        problem=problem,
+        stats=stats,
+        least=least,
+        limit=limit,
+        hints=() if found else bench().run(suggestions, model.path, category, function),
     )
 
 

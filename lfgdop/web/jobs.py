@@ -19,6 +19,7 @@ from lfgdop.lfg import Representation
 from lfgdop.limits import MAX_BEAM
 from lfgdop.query import Found, Hit, search
 from lfgdop.query.corpus import is_sqlite
+from lfgdop.studies.constructions import Construction, constructions
 from lfgdop.text import is_blank
 from lfgdop.web.advice import for_page
 from lfgdop.web.discriminants import Readings
@@ -211,3 +212,7 @@ def _found(corpus: Version, query: str) -> Found:
 
 def fragments(bag: Version, *wanted: Any) -> list[FragmentUse]:
     return Bag(bag.path).search(*wanted)
+
+
+def find_constructions(bag: Version, *wanted: Any) -> list[Construction]:
+    return constructions(bag.path, *wanted)

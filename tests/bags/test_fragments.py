@@ -8,8 +8,8 @@ from contextlib import closing
 import pytest
 
 from lfgdop.dop.bag import Bag, build_bag
-from lfgdop.dop.bag.queries import bare_tree, depth_of
 from lfgdop.dop.exact import ExactModel
+from lfgdop.dop.fragments.queries import bare_tree, depth_of
 from lfgdop.dop.settings import Settings
 from lfgdop.dop.sums.fragments import with_arguments
 from lfgdop.formats import read_corpus
@@ -99,6 +99,12 @@ def test_a_search_finds_what_a_filter_would(examples, tmp_path, query, preset):
         map(described, expected)
     )
     assert [use.count for use in bag.search(**query, limit=3)] == [u.count for u in expected[:3]]
+
+
+def test_a_search_with_no_condition_opens_with_phrases(english_bag):
+    bag = Bag(english_bag)
+    assert all(use.fragment.cstructure.children for use in bag.search())
+    assert not all(use.fragment.cstructure.children for use in bag.search(depth=1))
 
 
 def test_a_large_bag_is_listed_to_a_stated_depth_and_searched_beyond(english_bag):

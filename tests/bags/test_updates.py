@@ -12,7 +12,7 @@ import pytest
 
 from lfgdop.analysis import Options, Sentence
 from lfgdop.dop.annotated.credits import with_credits
-from lfgdop.dop.bag import Bag, build_bag, listing, updating
+from lfgdop.dop.bag import Bag, build_bag, fragment_table, updating
 from lfgdop.dop.bag.tables import TABLES
 from lfgdop.dop.parser import BagParser
 from lfgdop.dop.settings import Settings
@@ -39,7 +39,7 @@ def contents(bag):
     [({}, 5000), ({}, 1), ({"max_depth": 1}, 5000), ({"restrictions": "lexical-predicates"}, 1)],
 )
 def test_adding_to_a_packed_bag(english, tmp_path, monkeypatch, changes, most_written):
-    monkeypatch.setattr(listing, "MOST_WRITTEN", most_written)
+    monkeypatch.setattr(fragment_table, "MOST_WRITTEN", most_written)
     corpus, settings = english[::9], Settings.of(tagger=False, **changes)
     old, new = corpus[1:-1], [corpus[0], corpus[-1], replace(corpus[3], id="again")]
     assert governable_functions(new) <= governable_functions(old)
@@ -70,14 +70,14 @@ def credited(english):
 @pytest.fixture(scope="module")
 def shared_large(credited, tmp_path_factory):
     with pytest.MonkeyPatch.context() as patched:
-        patched.setattr(listing, "MOST_WRITTEN", 1)
+        patched.setattr(fragment_table, "MOST_WRITTEN", 1)
         return build_bag(credited[::5], tmp_path_factory.mktemp("bags") / "large.db").path
 
 
 @pytest.fixture
 def large(shared_large, tmp_path, monkeypatch):
     """A bag that is changed as a large one is: in place, and keeping its scorer."""
-    monkeypatch.setattr(listing, "MOST_WRITTEN", 1)
+    monkeypatch.setattr(fragment_table, "MOST_WRITTEN", 1)
     monkeypatch.setattr(updating, "QUICKLY_TAUGHT", 0)
     monkeypatch.setattr(updating, "GROWTH", 1.6)
     return Bag(shutil.copy(shared_large, tmp_path / "large.db"))

@@ -95,6 +95,15 @@ def test_the_bag_and_its_corpus_are_searched(client):
     assert "cannot be read" in client.get("/corpus?find=(^ SUBJ").text
 
 
+def test_the_fragments_page_opens_with_constructions(client):
+    opening = client.get("/fragments")
+    assert 'class="line"' in opening.text and "<svg" in opening.text
+    assert addresses(opening, "/sentence")
+    table = client.get("/fragments?show=constructions&word=saw&table=csv").text.splitlines()
+    assert table[0].startswith("construction,") and all("saw" in row for row in table[1:])
+    assert "no sentence id matches" in client.get("/fragments?ids=nobody").text
+
+
 @pytest.mark.parametrize(
     "address",
     [
@@ -102,6 +111,7 @@ def test_the_bag_and_its_corpus_are_searched(client):
         f"/?{PACKED}&preds=1",
         "/corpus?find=Kim",
         "/fragments?word=Kim",
+        "/fragments?show=constructions&word=Kim",
         "/sentence?id=lee-saw-kim",
     ],
 )

@@ -4,22 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import asdict
-from itertools import islice
-from typing import Any
+from dataclasses import asdict, replace
+from typing import TYPE_CHECKING, Any
 
 from lfgdop.analysis import FragmentUse
 from lfgdop.dop.bag import store
 from lfgdop.dop.bag.opening import exact_model, up_to_date
-from lfgdop.dop.bag.queries import (
-    Catalogue,
-    ListedCatalogue,
-    Phrase,
-    Query,
-    bare_tree,
-    depth_of,
-    folded,
-)
+from lfgdop.dop.bag.table_search import TableSearch
+from lfgdop.dop.fragments.queries import Phrase, Query, bare_tree, depth_of, folded
 from lfgdop.dop.scorers import Scorer
 from lfgdop.dop.settings import PRESETS, Settings
 from lfgdop.errors import InputError, LimitError, wrong_type
@@ -27,6 +19,11 @@ from lfgdop.files import StrPath
 from lfgdop.formats import corpus_of, results_of
 from lfgdop.lfg import Representation
 from lfgdop.limits import MAX_FOUND
+
+if TYPE_CHECKING:
+    from lfgdop.dop.fragments.search import FragmentSearch
+
+Names = str | Iterable[str] | None
 
 
 def build_bag(
@@ -104,9 +101,9 @@ class Bag:
 
     def search(
         self,
-        word: str | Iterable[str] | None = None,
+        word: Names = None,
         category: str | None = None,
-        function: str | Iterable[str] | None = None,
+        function: Names = None,
         depth: int | None = None,
         min_count: int = 1,
         limit: int | None = 20,
@@ -115,15 +112,31 @@ class Bag:
 
         ``word`` and ``function`` may be lists, and a word may be several in a row: *of course*.
         A bag that `is_lexical` is searched to any depth, and any other to its ``listed_depth``.
+        With nothing to go by, lone words are left out, unless there is room for every phrase.
         """
         if limit is not None and limit > MAX_FOUND:
             raise LimitError(f"a search gives at most {MAX_FOUND:,} fragments")
-        query = Query(self._phrases(_listed(word)), category, _listed(function), depth, min_count)
-        with self._catalogue() as catalogue:
-            uses = list(islice(catalogue.search(query), MAX_FOUND + 1 if limit is None else limit))
+        query = self.query(word, category, function, depth, min_count)
+        with self._fragments() as fragments:
+            uses = []
+            if limit and query == Query(min_count=min_count):
+                uses = fragments.search(replace(query, with_lone_words=False), limit)
+            if not limit or len(uses) < limit:
+                uses = fragments.search(query, MAX_FOUND + 1 if limit is None else limit)
         if len(uses) > MAX_FOUND:
             raise LimitError(f"more than {MAX_FOUND:,} fragments match; give a limit")
         return sorted(uses, key=lambda use: (-use.count, depth_of(bare_tree(use.fragment))))
+
+    def query(
+        self,
+        word: Names = None,
+        category: str | None = None,
+        function: Names = None,
+        depth: int | None = None,
+        min_count: int = 1,
+    ) -> Query:
+        """The conditions of a `search`, with the words split as this bag's corpus splits them."""
+        return Query(self._phrases(_listed(word)), category, _listed(function), depth, min_count)
 
     def count(self, fragment: Representation | str) -> int:
         """The number of tokens of exactly this fragment, however deep it is."""
@@ -132,14 +145,14 @@ class Bag:
     def look_up(self, fragment: Representation | str) -> FragmentUse:
         """A fragment with its count, its probability and its source sentences."""
         fragment = _read(fragment)
-        with self._catalogue() as catalogue:
-            return catalogue.look_up(fragment)
+        with self._fragments() as fragments:
+            return fragments.look_up(fragment)
 
     def variants(self, fragment: Representation | str) -> list[FragmentUse]:
         """The types with this fragment's categories and words, whatever their f-structures."""
         fragment = _read(fragment)
-        with self._catalogue() as catalogue:
-            return catalogue.variants(fragment)
+        with self._fragments() as fragments:
+            return fragments.variants(fragment)
 
     def add(
         self,
@@ -183,20 +196,20 @@ class Bag:
         return tuple([tuple(map(folded, phrase)) for phrase in split if phrase])
 
     @contextmanager
-    def _catalogue(self) -> Iterator[Catalogue]:
+    def _fragments(self) -> Iterator[FragmentSearch | TableSearch]:
         with up_to_date(self.path) as (database, meta):
             if not meta.model.is_lexical:
-                yield ListedCatalogue(database, exact_model(database, meta))
+                yield TableSearch(database, exact_model(database, meta))
                 return
             from lfgdop.dop.annotated.subtrees import Subtrees
-            from lfgdop.dop.bag.catalogue import SubtreeCatalogue
+            from lfgdop.dop.fragments.search import FragmentSearch
 
             subtrees = store.read_compiled(database, "subtrees", Subtrees)
             totals = [total for (total,) in database.execute("SELECT total FROM symbols")]
-            yield SubtreeCatalogue(subtrees, meta.model, store.read_ids(database), totals)
+            yield FragmentSearch(subtrees, meta.model, store.read_ids(database), totals)
 
 
-def _listed(names: str | Iterable[str] | None) -> tuple[str, ...]:
+def _listed(names: Names) -> tuple[str, ...]:
     return tuple(filter(None, [names] if isinstance(names, str) else names or ()))
 
 

@@ -13,7 +13,7 @@ from sqlite3 import Connection
 from lfgdop.dop.annotated.credits import lacks_credits
 from lfgdop.dop.annotated.subtrees import Subtrees, Tally
 from lfgdop.dop.bag import store, tables
-from lfgdop.dop.bag.listing import Listing
+from lfgdop.dop.bag.fragment_table import FragmentTable
 from lfgdop.dop.bag.store import Meta
 from lfgdop.dop.scorers import Example
 from lfgdop.dop.sums.estimator import count_tokens
@@ -73,7 +73,9 @@ def _count(database: Connection, meta: Meta, corpus: Sequence[Representation], s
     descriptions = [*compiled, *meta.uncompiled_descriptions]
     descriptions += tables.count_subtrees(database, subtrees, descriptions, sign)
     change = tables.add_fragments if sign > 0 else tables.remove_fragments
-    types = change(database, Listing(subtrees, meta.model, 1).types([each.id for each in corpus]))
+    types = change(
+        database, FragmentTable(subtrees, meta.model, 1).types([each.id for each in corpus])
+    )
     return replace(
         meta,
         sentences=meta.sentences + sign * len(corpus),

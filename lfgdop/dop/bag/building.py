@@ -13,12 +13,12 @@ import numpy as np
 from lfgdop.dop.annotated.credits import atomic_attributes, lacks_credits, with_credits
 from lfgdop.dop.annotated.subtrees import Subtrees, Tally
 from lfgdop.dop.bag import store, tables
-from lfgdop.dop.bag.listing import Listing
-from lfgdop.dop.bag.queries import bare_tree, depth_of
+from lfgdop.dop.bag.fragment_table import FragmentTable
 from lfgdop.dop.bag.store import Meta
 from lfgdop.dop.chart.compiled import Compiled
 from lfgdop.dop.chart.model import Corpus, Model
 from lfgdop.dop.fitting import fit_weights
+from lfgdop.dop.fragments.queries import bare_tree, depth_of
 from lfgdop.dop.judging.choices import counted
 from lfgdop.dop.scorers import Example, Scorer, Trained
 from lfgdop.dop.scorers.counts import count
@@ -152,10 +152,10 @@ def write_chart(database: Connection, subtrees: Subtrees, meta: Meta) -> None:
 
 def _list_subtrees(database: Connection, subtrees: Subtrees, meta: Meta) -> Meta:
     tables.write_subtrees(database, subtrees)
-    listing = Listing(subtrees, meta.model, meta.model.max_depth)
-    types = tables.add_fragments(database, listing.types(store.read_ids(database)))
+    table = FragmentTable(subtrees, meta.model, meta.model.max_depth)
+    types = tables.add_fragments(database, table.types(store.read_ids(database)))
     tokens = count_tokens(subtrees, meta.model)
-    return replace(meta, tokens=tokens, listed_types=types, listed_depth=listing.depth)
+    return replace(meta, tokens=tokens, listed_types=types, listed_depth=table.depth)
 
 
 def _list_exact(database: Connection, corpus: Sequence[Representation], meta: Meta) -> Meta:

@@ -151,7 +151,7 @@ def keep_subtrees(database: Connection, subtrees: Subtrees) -> None:
 
 
 def _equations(subtrees: Subtrees) -> Iterator[str]:
-    from lfgdop.dop.bag.listing import equations
+    from lfgdop.dop.bag.fragment_table import equations
 
     annotations = {symbol.annotation for symbol in subtrees.symbols}
     for number in range(len(subtrees.descriptions)):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from contextlib import suppress
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -17,7 +18,7 @@ from lfgdop.dop.annotated.descriptions import (
     Start,
 )
 from lfgdop.dop.annotated.subtrees import LEFT, NONE, RIGHT, Array, Kind, Subtrees, Symbol
-from lfgdop.lfg import Clash, Representation, SemanticForm, canonical, forms
+from lfgdop.lfg import Clash, Representation, SemanticForm, forms
 
 
 class Word(NamedTuple):
@@ -128,9 +129,10 @@ def _assembled(root: _Node, has_frontier: bool) -> Representation:
         tree[place] = tree[place]._replace(end=len(words))
 
     visit(root, -1, 0)
-    return canonical(with_arguments(assemble(tree, words, lenient=True, whole=False)[0]))
+    return with_arguments(assemble(tree, words, lenient=True, whole=False)[0])
 
 
+@lru_cache(maxsize=1 << 12)
 def _inside(description: Description, own: int, mothers: int, has_frontier: bool) -> Description:
     """A description without what it says of places outside the fragment.
 

@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from functools import cache
 
 from lfgdop.dop.annotated.descriptions import HEAD, MOTHER, SELF, STEM, WORD, Description
 from lfgdop.dop.annotated.subtrees import LEFT, NONE, Kind, Subtrees, root_fragments
-from lfgdop.dop.cuts import Bond, bond_weights
+from lfgdop.dop.cuts import Bond, cut_points
 from lfgdop.dop.settings import Settings
 from lfgdop.dop.sums.fragments import label
 from lfgdop.formats import lfgbank_tokens as tokens
@@ -19,12 +18,6 @@ MOST_WRITTEN = 50_000
 
 Forms = dict[int, Sequence[str]]
 """For each row, every way to write what is under it."""
-
-
-def cut_points(settings: Settings) -> list[bool]:
-    """Whether the restrictions allow a cut at each kind of bond."""
-    strict = replace(settings, backoff="none")
-    return [bond_weights(bond, strict)[0] > 0 for bond in Bond]
 
 
 def equations(description: Description, is_entry: bool) -> str:
@@ -44,7 +37,7 @@ def equations(description: Description, is_entry: bool) -> str:
     return Description(named, facts).notation(up)
 
 
-class Listing:
+class FragmentTable:
     """The types down to ``deepest``, or less deep. ``depth`` is None if there are no others.
 
     Each round writes the fragments one edge deeper than the last, by joining their strings.

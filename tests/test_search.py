@@ -1,4 +1,7 @@
 import json
+import shutil
+import sqlite3
+from contextlib import closing
 from dataclasses import replace
 
 import pytest
@@ -61,6 +64,9 @@ def records(file):
         ("(^ TOPIC)=(^ COMP OBJ)", []),
         ("(^ TOPIC)=(^ COMP*: ~(-> TOPIC); OBJ)", ["Cats say think like"]),
         ("(^ TOPIC)=(^ COMP*: (-> OBJ); OBJ)", []),
+        ("(^ COMP ?* {OBJ|OBL})", ["Cats say think like", "Cats think like"]),
+        ("(^ ?* SUBJ PRED)=Kim (^ $)", ["Kim sang danced"]),
+        ("(^ ?+ NUM)=pl ~(^ TOPIC)", ["Cats think like", "Cats like"]),
         ("(^ {OBJ|TOPIC} NUM)=pl", ["Cats like", "Cats say"]),
         ("(^ OBJ) ~(^ OBJ NUM)", ["file applications"]),
         ("(^ NUM)~=sg (^ NUM)", ["Cats"]),
@@ -105,6 +111,16 @@ def test_a_broken_record_is_named(records, tmp_path):
     (tmp_path / "cut.jsonl").write_text(records.read_text()[:-9])
     with pytest.raises(InputError, match=r"cut\.jsonl:4"):
         search(tmp_path / "cut.jsonl", "(^ XCOMP)")
+
+
+def test_a_bags_record_may_be_respelled_but_not_cut(bag, tmp_path):
+    edited = shutil.copy(bag.path, tmp_path / "edited.db")
+    with closing(sqlite3.connect(edited, isolation_level=None)) as database:
+        database.execute("UPDATE sentences SET record = replace(record, '\":', '\": ')")
+        assert search(edited, "(^ XCOMP CAT)=VPinf")[0].id == "control"
+        database.execute("UPDATE sentences SET record = substr(record, 1, length(record) / 2)")
+    with pytest.raises(InputError, match=r"edited\.db: a damaged bag: sentence control"):
+        search(edited, "^=^")
 
 
 def test_variables_are_tabulated(file):

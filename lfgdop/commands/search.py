@@ -11,7 +11,7 @@ from lfgdop.commands._options import (
     trees_option,
 )
 from lfgdop.running.progress import notice
-from lfgdop.running.runtime import own_process
+from lfgdop.running.runtime import no_collection, own_process
 from lfgdop.views.captions import printable
 
 _ROWS = 20
@@ -32,6 +32,7 @@ _ROWS = 20
 @trees_option
 @out_option
 @format_option
+@no_collection()
 def command(
     corpus: str,
     query: str,
@@ -73,12 +74,12 @@ def command(
                 print(times, *map(printable, values), sep="\t", file=stream)
             notice(str(found))
             return
+        marked = click.style("«{}»", bold=True)
         for hit in () if count else found[:limit]:
-            marked = hit.marked_words
-            words = [printable(word) for word in hit.words]
-            words = [
-                click.style(f"«{w}»", bold=True) if n in marked else w for n, w in enumerate(words)
-            ]
+            is_plain = "".join(hit.words).isprintable()
+            words = list(hit.words if is_plain else map(printable, hit.words))
+            for place in hit.marked_words:
+                words[place] = marked.format(words[place])
             click.echo(f"{printable(hit.id)}: {' '.join(words)}", stream)
         for name in () if count or not found else found.variables:
             rows = found.table(name).most_common()

@@ -6,6 +6,6 @@
 """
 
 from lfgdop.query.corpus import Found, Hit, search
-from lfgdop.query.matching import Match
+from lfgdop.query.records import Match
 
 __all__ = ["Found", "Hit", "Match", "search"]

@@ -8,6 +8,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from itertools import repeat
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -21,7 +22,9 @@ from lfgdop.files import StrPath, numbered_lines
 from lfgdop.formats.jsonl import Record, from_record, to_record
 from lfgdop.lfg import MEMBERS, PRED, Representation
 from lfgdop.query.constraints import for_constraint
-from lfgdop.query.matching import CAT, FN, WORD, Description, Match, Words, nodes, read_query
+from lfgdop.query.matching import Description, read_query
+from lfgdop.query.records import CAT, FN, WORD, Match, StoredRecord, nodes
+from lfgdop.query.words import Words
 from lfgdop.running.runtime import no_collection
 from lfgdop.views.captions import counted
 from lfgdop.views.marks import MARKED, Mark
@@ -85,8 +88,8 @@ class Found(Sequence[Hit]):
         names = ["%" + name.removeprefix("%") for name in variables]
         if unknown := [name for name in names if name not in self.variables]:
             raise UsageError(f"the query has no variable {unknown[0]}")
-        matches = (match for hit in self.hits for match in hit.matches)
-        return Counter(tuple(match.values.get(name, "") for name in names) for match in matches)
+        values = [match.values for hit in self.hits for match in hit.matches]
+        return Counter([tuple(map(each.get, names, repeat(""))) for each in values])
 
 
 def search(corpus: Corpus, query: str, trees: formats.Paths | None = None) -> Found:
@@ -163,17 +166,13 @@ class _InJsonLines:
 
 
 class _InBag:
-    """SQLite passes over the sentences that lack an attribute, and cuts out what is not needed."""
+    """SQLite passes over the sentences that lack an attribute."""
 
     def __init__(self, bag: Bag) -> None:
         self._path, self.size = Path(bag.path), bag.stats()["sentences"]
 
     def records(self, query: Words | Description) -> Iterator[tuple[Record, Record | str]]:
         needed = [f'"{name}"' for name in set(query.needed) if json.dumps(name)[1:-1] == name]
-        fields = ["words", "fstructure", *["cstructure"] * query.needs_tree]
-        paths = ", ".join(f"'$.{name}'" for name in fields)
-        parts = "NULL" if isinstance(query, Words) else f"json_extract(record, {paths})"
-        select = f"SELECT id, {parts}, record FROM sentences"
         tests = ["instr(record, ?)"] * len(needed)
         if query.phrases:
             tests.append("could_match(text || ifnull(json_extract(record, '$.text'), ''))")
@@ -182,10 +181,12 @@ class _InBag:
                 "could_match", 1, lambda text: all(p.could_match(text) for p in query.phrases)
             )
             where = " AND ".join(tests) or "TRUE"
-            rows = database.execute(f"{select} WHERE {where} ORDER BY number", needed)
-            for id, extract, whole in rows:
-                cut = extract and dict(zip(fields, json.loads(extract), strict=True), id=id)
-                yield cut or json.loads(whole), whole
+            rows = database.execute(
+                f"SELECT id, record FROM sentences WHERE {where} ORDER BY number", needed
+            )
+            for id, text in rows:
+                is_whole = isinstance(query, Words)
+                yield json.loads(text) if is_whole else StoredRecord(id, text, self._path), text
 
 
 _Source = _InMemory | _InJsonLines | _InBag
@@ -215,11 +216,11 @@ def _hints(names: Iterable[tuple[str | None, str]], source: _Source) -> tuple[st
     names = list(dict.fromkeys(names))
     kinds = {kind for kind, _ in names}
     known: defaultdict[str | None, Counter[str]] = defaultdict(Counter)
-    everything = Description("(^ CAT)" if CAT in kinds else "^=^")
+    everything = Description("^=^")
     known[None].update([WORD, CAT, FN, MEMBERS])
     for record, _ in source.records(everything):
         known[WORD].update(map(str.casefold, record["words"] if WORD in kinds else ()))
-        known[CAT].update(span.cat for span, _, _ in nodes(record))
+        known[CAT].update(span.cat for span, _, _ in (nodes(record) if CAT in kinds else ()))
         units = record["fstructure"]
         known[None].update([name for unit in units for name in unit])
         for kind in kinds - {None, WORD, CAT}:

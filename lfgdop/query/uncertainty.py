@@ -1,0 +1,48 @@
+"""An uncertain path, such as ``COMP+ OBJ``, as an automaton that is built as it is run."""
+
+from __future__ import annotations
+
+from functools import lru_cache
+
+from lfgdop.lfg import MEMBERS
+from lfgdop.query.records import CAT, FN, WORD
+from lfgdop.rules.regular import Notes, Pattern
+
+
+class State:
+    """What is left of a path."""
+
+    def __init__(self, pattern: Pattern, states: dict[Pattern, State]) -> None:
+        self._pattern, self._states, states[pattern] = pattern, states, self
+        self._moves: dict[str, list[tuple[Notes, State]]] = {}
+        self.may_end, self.is_open = pattern.nullable, pattern.open_ended
+        self.named = dict.fromkeys(pattern.symbols)
+        self.goals = None if self.may_end else last_attributes(pattern)
+        """Attributes of which one is still to come, if it pays to know."""
+
+    def after(self, attribute: str) -> list[tuple[Notes, State]]:
+        """Each state that an attribute leads to, with the off-path constraints on the way."""
+        if attribute not in self._moves:
+            self._moves[attribute] = [
+                (notes, self._states.get(rest) or State(rest, self._states))
+                for notes, rest in self._pattern.moves(attribute).items()
+            ]
+        return self._moves[attribute]
+
+
+@lru_cache(maxsize=64)
+def start_of(pattern: Pattern) -> State:
+    return State(pattern, {})
+
+
+def is_real(attribute: str) -> bool:
+    return attribute not in (WORD, CAT, FN, MEMBERS)
+
+
+def last_attributes(pattern: Pattern) -> frozenset[str] | None:
+    """Those that a path through any attributes, such as ``?* {OBJ|OBL}``, must end in."""
+    last = pattern.parts[-1] if pattern.op == "sequence" and pattern.open_ended else None
+    choices = () if last is None else last.parts if last.op == "union" else (last,)
+    if choices and all(each.op == "symbol" and is_real(each.names[0]) for each in choices):
+        return frozenset(each.names[0] for each in choices)
+    return None

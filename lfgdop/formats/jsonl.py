@@ -271,7 +271,7 @@ def from_record(record: Record) -> Representation:
         credits,
         arcs,
         _morphology(record, len(words)),
-        _surface(record, words),
+        surface_of(record, words),
         _rows(record, "empty_nodes", EmptyNode, *[str] * len(EmptyNode._fields)),
     )
 
@@ -283,7 +283,7 @@ def _morphology(record: Record, words: int) -> tuple[Morphology, ...]:
     return rows
 
 
-def _surface(record: Record, words: tuple[str, ...]) -> Surface | None:
+def surface_of(record: Record, words: tuple[str, ...]) -> Surface | None:
     if "offsets" not in record:
         return None
     text, start = _field(record, "text", str), _optional(record, "start", int) or 0
@@ -319,7 +319,7 @@ def result_from_record(record: Record) -> Result:
         words = _strings(record, "words")
         morphology = _morphology(record, len(words))
         result = Result(_id(record), words, tuple(analyses), morphology=morphology)
-        result = result.with_surface(_surface(record, words))
+        result = result.with_surface(surface_of(record, words))
     else:
         result = Result.of(from_record(record))
     # A meaning's record may have a text without offsets.

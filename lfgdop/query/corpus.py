@@ -30,6 +30,9 @@ from lfgdop.views.captions import counted
 from lfgdop.views.marks import MARKED, Mark
 
 Corpus = Bag | formats.Paths | Iterable[Representation | Result]
+_COULD_MATCH = """could_match(text || ' ' ||
+    iif(instr(record, '"multiwords"'), ifnull(json_extract(record, '$.text'), ''), ''))"""
+"""Only a multiword token is spelled otherwise in the text than in the words."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -175,7 +178,7 @@ class _InBag:
         needed = [f'"{name}"' for name in set(query.needed) if json.dumps(name)[1:-1] == name]
         tests = ["instr(record, ?)"] * len(needed)
         if query.phrases:
-            tests.append("could_match(text || ifnull(json_extract(record, '$.text'), ''))")
+            tests.append(_COULD_MATCH)
         with store.reading(self._path) as database:
             database.create_function(
                 "could_match", 1, lambda text: all(p.could_match(text) for p in query.phrases)
@@ -184,9 +187,7 @@ class _InBag:
             rows = database.execute(
                 f"SELECT id, record FROM sentences WHERE {where} ORDER BY number", needed
             )
-            for id, text in rows:
-                is_whole = isinstance(query, Words)
-                yield json.loads(text) if is_whole else StoredRecord(id, text, self._path), text
+            yield from ((StoredRecord(id, text, self._path), text) for id, text in rows)
 
 
 _Source = _InMemory | _InJsonLines | _InBag

@@ -6,11 +6,14 @@ several times as long as the search. So a set is a list, and a semantic form a d
 
 import json
 from collections.abc import Mapping
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from lfgdop.errors import InputError
-from lfgdop.formats.jsonl import Record
+from lfgdop.formats.jsonl import Record, surface_of
+from lfgdop.lfg import Surface
+from lfgdop.lfg.representation import make
 from lfgdop.text import normalize
 from lfgdop.views.marks import Mark, Span
 
@@ -38,15 +41,25 @@ class StoredRecord(dict[str, Any]):
     def __missing__(self, field: str) -> Any:
         # Inside a string the quotes would be escaped, and the bracket rules out a key of MISC.
         opening = _OPENINGS[field]
-        try:
-            if (start := self.text.find(opening)) < 0:
-                self[field] = json.loads(self.text)[field]
-            else:
-                self[field] = _decode(self.text, start + len(opening) - 1)[0]
-        except (ValueError, LookupError, TypeError):
-            cause = f"a damaged bag: sentence {self['id']} cannot be read"
-            raise InputError(cause, self.bag) from None
+        if (start := self.text.find(opening)) >= 0:
+            self[field] = self._decoded(start + len(opening) - 1)
+        elif field in (whole := self.whole()):
+            self[field] = whole[field]
+        else:
+            raise self._damaged()
         return self[field]
+
+    def whole(self) -> Record:
+        return self._decoded(max(self.text.find("{"), 0))
+
+    def _decoded(self, start: int) -> Any:
+        try:
+            return _decode(self.text, start)[0]
+        except ValueError:
+            raise self._damaged() from None
+
+    def _damaged(self) -> InputError:
+        return InputError(f"a damaged bag: sentence {self['id']} cannot be read", self.bag)
 
 
 def nodes(record: Record) -> list[tuple[Span, int, str | None]]:
@@ -57,17 +70,42 @@ def nodes(record: Record) -> list[tuple[Span, int, str | None]]:
         end = start + ("children" not in node)
         for child in node.get("children", ()):
             end = visit(child, end)
-        found.append((Span(node["cat"], start, end), node["f"], node.get("word")))
+        found.append((make(Span, (node["cat"], start, end)), node["f"], node.get("word")))
         return end
 
-    if tree := record["cstructure"] if type(record) is StoredRecord else record.get("cstructure"):
+    if tree := _tree(record):
         visit(tree, 0)
     return found
+
+
+def leaf_spans(record: Record) -> list[Span]:
+    """The node over each word."""
+    leaves, stack = [], [tree] if (tree := _tree(record)) else []
+    while stack:
+        node = stack.pop()
+        if "children" in node:
+            stack += node["children"]
+        else:
+            leaves.append(node)
+    placed = enumerate(reversed(leaves))
+    return [make(Span, (leaf["cat"], at, at + 1)) for at, leaf in placed if "word" in leaf]
+
+
+def _tree(record: Record) -> Record | None:
+    return record["cstructure"] if type(record) is StoredRecord else record.get("cstructure")
+
+
+def multiword_surface(record: Record) -> Surface | None:
+    """The sentence as it was written, if some token there is several words."""
+    if type(record) is StoredRecord:
+        record = record.whole() if '"multiwords"' in record.text else {}
+    return surface_of(record, tuple(record["words"])) if "multiwords" in record else None
 
 
 def listed(value: Any) -> list[Any]:
     return value if type(value) is list else [value]
 
 
+@lru_cache(maxsize=1 << 16)
 def folded(text: str) -> str:
     return normalize(text).casefold()

@@ -4,8 +4,8 @@ import unicodedata
 from collections.abc import Sequence
 from itertools import accumulate
 
-from lfgdop.formats.jsonl import Record, from_record
-from lfgdop.query.records import Match, folded, nodes
+from lfgdop.formats.jsonl import Record
+from lfgdop.query.records import Match, folded, leaf_spans, multiword_surface
 
 
 class Words:
@@ -25,10 +25,10 @@ class Words:
             return [Match(None, {}, (), ())]
         words = [(word, (place,)) for place, word in enumerate(record["words"])]
         runs = self._runs(words)
-        if "multiwords" in record and (surface := from_record(record).surface):
+        if surface := multiword_surface(record):
             tokens = [(surface.text[slice(*at)], tuple(range(*of))) for of, at in surface.tokens()]
             runs |= self._runs(tokens)
-        leaves = [span for span, _, word in nodes(record) if word is not None] if runs else []
+        leaves = leaf_spans(record) if runs else []
         return [
             Match(None, {}, run, tuple(leaves[place] for place in run if leaves))
             for run in sorted(runs)
@@ -41,7 +41,7 @@ class Words:
         """The places of the words of each match. Each token comes with those of its own."""
         parts = [(part, places) for token, places in tokens for part in folded(token).split()]
         runs = set()
-        for start in range(len(parts)):
+        for start in [n for n, (part, _) in enumerate(parts) if self.letters.startswith(part)]:
             at, breaks, previous = 0, set(), ""
             for part, places in parts[start:]:
                 joins = previous and at not in self._spaces

@@ -2,6 +2,7 @@
 
 import argparse
 import json
+from dataclasses import replace
 from itertools import cycle, islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -45,12 +46,14 @@ def studying(bag):
     run("bag count --tree-only", "bag", "count", bag, fragment, "--tree-only")
 
 
-def changing(bag, folder):
-    sentence = next(Bag(bag).sentences(offset=100))
+def changing(bag, folder, size="GUM"):
+    sentence = replace(next(Bag(bag).sentences(offset=100)), id="added")
     with (folder / "one.jsonl").open("w", encoding="utf-8") as stream:
         write([Result.of(sentence)], stream, "json")
-    run("bag remove, one sentence", "bag", "remove", bag, sentence.id)
-    run("bag add, one sentence", "bag", "add", bag, folder / "one.jsonl")
+    run(f"bag add, one sentence, {size}", "bag", "add", bag, folder / "one.jsonl")
+    run("the first parse after that", "parse", bag, "It works.")
+    run("the second", "parse", bag, "It works.")
+    run("bag remove, the added sentence", "bag", "remove", bag, sentence.id)
 
 
 def parsing(bag, tokens, folder):
@@ -91,6 +94,7 @@ def scaling(bag, tokens, folder):
             for copy in range(copies):
                 stream.writelines(disguised(bag, copy))
         run(f"build, {copies} × GUM", "build", folder / "copies.jsonl", "-o", folder / "large.db")
+    changing(folder / "large.db", folder, "10 × GUM")
 
 
 def disguised(bag, copy):

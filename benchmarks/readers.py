@@ -1,11 +1,14 @@
-"""The speed of every reader, on an input and on four times as much, and the tokeniser's accuracy.
+"""The speed of every reader, on an input and on four times as much, and of the writers.
 
 python benchmarks/readers.py $DATA
 """
 
+import io
+import re
 import sys
 import time
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 from functools import partial
 from itertools import islice
 from pathlib import Path
@@ -39,7 +42,9 @@ def samples(data: Path, folder: Path) -> Iterator[tuple[str, dict[str, str]]]:
     sbn = data / "pmb-5.1.0/en/dev.sbn"
     yield "json (GUM)", {".jsonl": written(gum, trees, "json", folder)}
     yield "lfgbank (GUM)", {".lfgbank": written(gum, trees, "lfgbank", folder)}
-    yield "xle (GUM)", {".pl": written(gum, trees, "xle", folder)}
+    prolog = written(gum, trees, "xle", folder)
+    yield "xle (GUM)", {".pl": prolog}
+    yield "xle (GUM, without lfgdop's note)", {".pl": re.sub(r",\n\t'lfgdop'\(.*", "", prolog)}
     norwegian = formats.files_in(data / "xle/norwegian")
     yield "xle (Norwegian, packed)", {".pl": "\n".join(f.read_text("utf-8") for f in norwegian)}
     yield "conllu with trees (GUM)", {".conllu": first_blocks(gum), ".ptb": first_blocks(trees)}
@@ -65,9 +70,22 @@ def readers(data: Path, folder: Path) -> None:
         print(f"| {name} | {1000 * seconds[GROWTH] / count:.2f} | {growth:.1f} |")
 
 
+def writers(data: Path) -> None:
+    """On analyses with no arcs of their own, as a parser gives them."""
+    corpus = formats.read_corpus(data / "gum/dev.conllu", data / "gum/dev.ptb")[:SAMPLE]
+    parses = [replace(each, dependencies=()) for each in corpus]
+    print("\n| Writer | ms a sentence |\n|---|---|")
+    for format in ("json", "conllu", "ptb", "triples", "lfgbank", "xle"):
+        formats.write(parses[:1], io.StringIO(), format)
+        start = time.process_time()
+        formats.write(parses, io.StringIO(), format)
+        print(f"| {format} | {1000 * (time.process_time() - start) / len(parses):.2f} |")
+
+
 def main(data: Path) -> None:
     with TemporaryDirectory() as folder:
         readers(data, Path(folder))
+    writers(data)
 
 
 if __name__ == "__main__":

@@ -27,6 +27,7 @@ QUERIES = (
     "(^ PASSIVE)=+ (^ OBL-AG) (^ PRED FN)=%verb",
     "(^ TOPIC-REL)=(^ COMP+ OBJ)",
     "doesn't",
+    "the",
     "(^ SUBJ CAT)=SBAR",
     "(^ SUBJ)",
     "(^ ?* OBJ)=%x",

@@ -49,7 +49,7 @@ def complete(skeleton: Skeleton, chains: Iterable[Chain] = ()) -> None:
 def _name(skeleton: Skeleton, unit: int, word: int) -> str:
     """What a semantic form is called: ``pro``, ``give#up``, or just the word's lemma."""
     attributes, token, lemma = skeleton.units[unit], skeleton.tokens[word], skeleton.lemma(word)
-    if "PRON-FORM" in attributes:
+    if "PRON-FORM" in attributes or (token.xpos == "TO" and unit in skeleton.clauses):
         return "pro"
     if skeleton.english and token.upos == "VERB":
         # Within a name, a treebank gives "Rising" the lemma "Rise", and "United" "Unite".

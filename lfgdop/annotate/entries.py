@@ -173,6 +173,8 @@ def _as_verb(entry: Entry, word: Word, atoms: dict[str, str]) -> dict[str, str]:
     atoms = kinds.get(entry.role, table("ud")["classes"][entry.upos]) | atoms
     if entry.role is MODAL and word.tag:
         atoms.setdefault("TNS-ASP TENSE", "pres")
+    if word.tag == "TO":
+        atoms["INF-FORM"] = "to"
     if entry.relation == "nsubj":
         atoms["NTYPE"] = "verbal"
     if form := table("words")["forms"].get(word.tag):

@@ -39,6 +39,7 @@ def revised(tokens: Sequence[Token], shape: Shape | None) -> list[Token]:
         "det": revision.quantifier,
         "amod": revision.quantifier,
         "parataxis": revision.tag_question,
+        "aux": revision.had_better,
         "case": revision.adposition,
         "mark": revision.subordinator,
     }
@@ -225,6 +226,14 @@ class _Revision:
             for mark in self._under(head, "punct"):
                 if mark > word and self.tokens[mark].form == "?":
                     self.tokens[mark] = self.tokens[mark]._replace(head=word + 1)
+
+    def had_better(self, word: int, head: int) -> None:
+        """*Had better* is one modal, and no perfect."""
+        token, next_ = self.tokens[word], self.tokens[min(word + 1, head)]
+        is_had = token.form.lower() in ("had", "'d", "’d") and self.tokens[head].xpos != "VBN"
+        if is_had and next_.form.lower() == "better" and next_.head == head + 1 > word + 2:
+            self.tokens[word] = token._replace(lemma="had", xpos="MD", feats="VerbForm=Fin")
+            self.tokens[word + 1] = next_._replace(head=word + 1, relation="fixed")
 
     def quantifier(self, word: int, head: int) -> None:
         token = self.tokens[word]

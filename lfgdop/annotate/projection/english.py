@@ -133,7 +133,7 @@ class EnglishProjection(Projection):
     def _lowest_category(self, head: int) -> str:
         tag = self.tags[head]
         if self.entries[head].verbal:
-            return f"VP[{self._form(head)}]"
+            return "VPinf" if tag == "TO" else f"VP[{self._form(head)}]"
         if tag == "P" and "SUBORDINATOR" in self.skeleton.units[self.skeleton.own[head]]:
             return "PPing"
         category: str = self.categories["phrases"].get(tag, "NP")
@@ -170,11 +170,7 @@ class EnglishProjection(Projection):
         """The phrases of one layer. The first has the given category, and may have no words."""
         after = [word for word in words if word > head]
         loose = next((w for w in after if self._kind(w) == "PARENTHETICAL"), len(self.tags))
-        if any(self._kind(word) == "SUBJ" and word < loose for word in after):
-            category = "Sinv"
-        elif any(self.tags[word] == "POSS" for word in after):
-            category = "NPposs"
-        phrases = [Phrase(category, [word for word in after if word < loose])]
+        phrases = self._rightward(category, [word for word in after if word < loose])
         before = [word for word in words if word < head]
         waiting: list[int] = []
         for place, word in reversed(list(enumerate(before))):
@@ -191,6 +187,17 @@ class EnglishProjection(Projection):
             waiting = []
         phrases[-1].words.extend(word for word in after if word >= loose)
         return phrases
+
+    def _rightward(self, category: str, words: list[int]) -> list[Phrase]:
+        """The phrases of a head with what follows it."""
+        subject = next((n for n, word in enumerate(words) if self._kind(word) == "SUBJ"), None)
+        if subject is None:
+            is_possessor = any(self.tags[word] == "POSS" for word in words)
+            return [Phrase("NPposs" if is_possessor else category, words)]
+        if self._has_auxiliary(words[subject:]):
+            # In "win it she did", the verb's phrase is fronted.
+            return [Phrase(category, words[:subject]), Phrase("S", words[subject:])]
+        return [Phrase("Sinv", words)]
 
     def _has_auxiliary(self, words: list[int]) -> bool:
         return any(self.entries[word].role is AUXILIARY for word in words)

@@ -16,7 +16,7 @@ from dataclasses import astuple
 from enum import IntEnum
 from typing import Any, NamedTuple
 
-from lfgdop.lfg import MEMBERS, PRED, SemanticForm, Value, renumber
+from lfgdop.lfg import CHECK, MEMBERS, PRED, SemanticForm, Value, renumber
 from lfgdop.lfg.distribution import DISTRIBUTED
 
 STEM = "%stem"
@@ -24,6 +24,7 @@ STEM = "%stem"
 WORD = "%word"
 """Likewise for an atom that is the word itself in lower case, such as a preposition's PCASE."""
 SUBJECT = "SUBJ"
+ELIDED = "ELIDED"
 UNCERTAIN = "GF*"
 """``(^ GF*OBJ)=!`` says that ! is the OBJ of ^, or of a unit that some path leads to from ^."""
 GAP = "GAP"
@@ -250,6 +251,8 @@ def _value(stored: Any) -> Value:
 
 HEAD = Description(((SELF, 0), (MOTHER, 0)), ())
 MEMBER = Description(((SELF, 0), (MOTHER, 1)), ((1, MEMBERS, (0,)),))
+GAPPED = Description(MEMBER.metavariables, (*MEMBER.equations, (0, CHECK, 2), (2, ELIDED, "yes")))
+"""A conjunct that has the verb of the first."""
 UNATTACHED = Description(((SELF, 0),), ())
 BARE = Description(((SELF, 0),), ((0, "PRED", SemanticForm(STEM, 0)),))
 """The frame of a word that governs nothing."""

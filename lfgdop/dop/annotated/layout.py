@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+from lfgdop.dop.annotated.assembly import particle_suffix
 from lfgdop.dop.annotated.descriptions import MOTHER, SELF, Address, Start
-from lfgdop.dop.annotated.particles import suffix
 from lfgdop.lfg import MEMBERS, Node, Representation, SemanticForm
 from lfgdop.lfg.distribution import DISTRIBUTED
 
@@ -73,7 +73,7 @@ class Layout:
                     links_to.setdefault(value, []).append((holder, attribute, value, False))
                 elif type(value) is SemanticForm:
                     if "#" in value.lemma:
-                        verb = value.lemma.removesuffix(suffix(unit, self.fstructure))
+                        verb = value.lemma.removesuffix(particle_suffix(unit, self.fstructure))
                         value = replace(value, lemma=verb)
                     self.forms.append((holder, attribute, value))
                     self.anchors.setdefault(holder, value.word or 0)

@@ -28,6 +28,7 @@ from lfgdop.dop.annotated.annotation import annotate
 from lfgdop.dop.annotated.descriptions import (
     BARE,
     GAP,
+    GAPPED,
     HEAD,
     MEMBER,
     SELF,
@@ -35,6 +36,7 @@ from lfgdop.dop.annotated.descriptions import (
     UNCERTAIN,
     Description,
 )
+from lfgdop.dop.annotated.gapping import with_gapping
 from lfgdop.dop.annotated.gaps import Gapped, open_gaps
 from lfgdop.dop.annotated.layout import Layout
 from lfgdop.dop.cuts import Bond, daughter_bond, head_daughter, outward
@@ -256,7 +258,10 @@ class Tally:
         gapped = Gapped(representation)
         if self.settings.backoff != "none":
             gapped = open_gaps(representation, self.governable)
-        tree, layout = annotate(gapped.representation, gapped.traces)
+        with_verb = (
+            None if self.settings.backoff == "none" else with_gapping(representation, gapped)
+        )
+        tree, layout = with_verb or annotate(gapped.representation, gapped.traces)
         self.gap_steps.update(step for path in gapped.paths for step in ("", *path))
         credited = Counter([credit[1:] for credit in representation.credits])
         self.agreeing.update([attribute for (_, attribute), n in credited.items() if n > 1])
@@ -419,8 +424,10 @@ def arc_label(annotation: str) -> str:
     """An annotation as a scorer learns it: without what is too rare, and completeness decides.
 
     A filler's label does not name its gap, a stranded preposition has that of any other, and the
-    clause of *easy to read* has that of *eager to read*.
+    clause of *easy to read* has that of *eager to read*. A gapped conjunct has that of any other.
     """
+    if annotation == _encoded(GAPPED):
+        return _encoded(MEMBER)
     if UNCERTAIN not in annotation and GAP not in annotation:
         return annotation
     description = decoded(annotation)

@@ -20,6 +20,7 @@ import numpy as np
 from lfgdop.dop.annotated import traits
 from lfgdop.dop.annotated.descriptions import (
     GAP,
+    GAPPED,
     HEAD,
     MOTHER,
     SELF,
@@ -370,7 +371,7 @@ class _Bits:
         return (
             said.description == HEAD,
             is_conjunct,
-            said.own in said.remote,
+            said.own in said.remote or said.description == GAPPED,
             self._reaches(said) or bool(shared and not ways),
             tuple(above.values()),
             tuple(below.values()),

@@ -32,7 +32,8 @@ from lfgdop.lfg import (
 )
 from lfgdop.lfg.distribution import conjuncts, distribute
 
-CLAUSE_TYPE, STATEMENT = "CLAUSE-TYPE", "decl"
+CLAUSE_TYPE, STATEMENT, QUESTION = "CLAUSE-TYPE", "decl", "int"
+"""A verb says that its clause is a statement only for want of a sign, such as a wh-phrase."""
 # Looking up a member of an enum is slow.
 _SELF, _MOTHER, _FIRST_WORD = int(Start.SELF), int(Start.MOTHER), int(Start.FIRST_WORD)
 
@@ -180,6 +181,8 @@ class _Assembly:
     def finished(self) -> tuple[Representation, list[Disagreement]]:
         fstructure, numbers = self.unifier.freeze()
         for unit in fstructure:
+            if "FOCUS-INT" in unit and unit.get(CLAUSE_TYPE) == STATEMENT and self.unifier.lenient:
+                unit[CLAUSE_TYPE] = STATEMENT if self.words[-1] == "!" else QUESTION
             if "PRT-FORM" in unit and type(form := unit.get(PRED)) is SemanticForm:
                 unit[PRED] = replace(form, lemma=form.lemma + particle_suffix(unit, fstructure))
         daughters: list[list[Node]] = [[] for _ in range(len(self.tree) + 1)]
@@ -196,7 +199,6 @@ class _Assembly:
         for clash in self.unifier.passed:
             unit, name = numbers[clash.unit], clash.attribute
             if name == CLAUSE_TYPE and STATEMENT in (clash.old, clash.new):
-                # Only the verb says that its clause is a statement, and only for want of a sign.
                 fstructure[unit][name] = clash.new if clash.old == STATEMENT else clash.old
                 continue
             claims = [

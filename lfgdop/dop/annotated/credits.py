@@ -44,23 +44,24 @@ def with_credits(corpus: Iterable[Representation]) -> list[Representation]:
 
     A word that wins an atom, or a function word that usually does, is credited wherever it has
     it, which keeps its entries few. So is a word that never fails to have it, such as a verb
-    that shows agreement.
+    that shows agreement, and any word of a category that usually wins the attribute.
     """
     corpus = list(corpus)
     if not any(map(lacks_credits, corpus)):
         return corpus
     tokens: Counter[Word | str] = Counter()
-    together: Counter[tuple[Word | str, Feature]] = Counter()
+    together: Counter[tuple[Word | str, tuple]] = Counter()
     for representation in corpus:
         for word in _words(representation):
             tokens.update((word, word[0]))
         for word, feature, _, _ in _sightings(representation):
-            together.update(((word, feature), (word[0], feature)))
+            together.update(((word, feature), (word[0], feature), (word[0], feature[:2])))
 
     def score(sighting: _Sighting) -> float:
         word, feature, _, heads = sighting
         expected = together[word[0], feature] / (tokens[word[0]] + 1)
         predicted = (together[word, feature] + 2 * expected) / (tokens[word] + 2)
+        predicted += together[word[0], feature[:2]] / tokens[word[0]]
         # A far word, or punctuation, can look like a good predictor just by being everywhere.
         return predicted - 0.25 * len(feature[0]) + 0.15 * heads
 
@@ -70,8 +71,12 @@ def with_credits(corpus: Iterable[Representation]) -> list[Representation]:
     ]
     wins = Counter(each[:2] for best in winners for each in best.values())
 
+    slot_wins = Counter((word[0], feature[:2]) for word, feature in wins.elements())
+
     def contributes(sighting: _Sighting) -> bool:
         word, feature, _, heads = sighting
+        if slot_wins[word[0], feature[:2]] > tokens[word[0]] / 2:
+            return True
         seen, expected = together[word, feature], together[word[0], feature] / (tokens[word[0]] + 1)
         never_fails = seen == tokens[word] > 2 and expected**seen < CHANCE
         return never_fails or wins[word, feature] >= (1 if heads else seen / 2)

@@ -27,6 +27,7 @@ from lfgdop.views.branches import quoted, whole_of
 from lfgdop.views.marks import Mark, Span, spans
 from lfgdop.views.matrix import typeset, typeset_atom
 
+_FILLERS = ("TOPIC", "TOPIC-REL", "FOCUS-INT")
 _SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 
 
@@ -52,11 +53,11 @@ class Parts:
 
     @cached_property
     def implied(self) -> set[Triple]:
-        """A set's feature as each member's, and one that all members have as the set's."""
-        features: dict[Head, dict[str, str]] = defaultdict(dict)
+        """A set's feature or filler as each member's, and one that all members have as its own."""
+        features: dict[Head, dict[str, Head | str]] = defaultdict(dict)
         members: dict[Head, set[Head]] = defaultdict(set)
         for part in self.counts:
-            if isinstance(part, Triple) and isinstance(part.value, str):
+            if isinstance(part, Triple) and (type(part.value) is str or part.relation in _FILLERS):
                 features[part.head][part.relation] = part.value
             elif isinstance(part, Triple) and part.relation == MEMBERS:
                 members[part.head].add(cast(Head, part.value))

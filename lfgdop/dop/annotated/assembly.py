@@ -181,8 +181,6 @@ class _Assembly:
     def finished(self) -> tuple[Representation, list[Disagreement]]:
         fstructure, numbers = self.unifier.freeze()
         for unit in fstructure:
-            if "FOCUS-INT" in unit and unit.get(CLAUSE_TYPE) == STATEMENT and self.unifier.lenient:
-                unit[CLAUSE_TYPE] = STATEMENT if self.words[-1] == "!" else QUESTION
             if "PRT-FORM" in unit and type(form := unit.get(PRED)) is SemanticForm:
                 unit[PRED] = replace(form, lemma=form.lemma + particle_suffix(unit, fstructure))
         daughters: list[list[Node]] = [[] for _ in range(len(self.tree) + 1)]
@@ -192,7 +190,16 @@ class _Assembly:
             daughters[mother].append(Node(cat, numbers[self.units[place]], children, word))
         credits = sorted([Credit(word, numbers[unit], name) for word, unit, name, _ in self.atoms])
         built = Representation(tuple(self.words), daughters[-1][0], fstructure, "", tuple(credits))
+        if self.unifier.lenient and "!" not in self.words[-1:]:
+            self.mark_questions(fstructure, numbers)
         return built, self.disagreements(fstructure, numbers)
+
+    def mark_questions(self, fstructure: FStructure, numbers: list[int]) -> None:
+        places = zip(self.tree, self.units, strict=True)
+        asking = {numbers[unit] for node, unit in places if node.cat == "CPint"}
+        for number, unit in enumerate(fstructure):
+            if unit.get(CLAUSE_TYPE) == STATEMENT and (number in asking or "FOCUS-INT" in unit):
+                unit[CLAUSE_TYPE] = QUESTION
 
     def disagreements(self, fstructure: FStructure, numbers: list[int]) -> list[Disagreement]:
         found = []

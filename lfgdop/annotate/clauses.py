@@ -58,7 +58,7 @@ def _name(skeleton: Skeleton, unit: int, word: int) -> str:
         )
     if "PRT-FORM" not in attributes or unit not in skeleton.clauses:
         return lemma
-    particle = next(c.word for c in skeleton.credits if c[1:] == (unit, "PRT-FORM"))
+    particle = next(word for word, *slot in skeleton.credits if slot == [unit, "PRT-FORM"])
     skeleton.contribute(particle, unit, [("PRT-VERB", "+")])
     return f"{lemma}#{attributes['PRT-FORM']}"
 
@@ -67,7 +67,7 @@ def _state_relations(skeleton: Skeleton) -> None:
     """Keep the relation of an adjunct, where word classes would mislead the way back."""
     words = tuple([token.form for token in skeleton.tokens])
     reading = Reading(Representation(words, None, tuple(skeleton.units)))
-    for holder in range(len(skeleton.units)):
+    for holder in [n for n, unit in enumerate(skeleton.units) if "ADJUNCT" in unit]:
         for adjunct in skeleton.members(holder, "ADJUNCT"):
             if (word := skeleton.leaders.get(adjunct)) is not None:
                 relation = skeleton.relation_of(word).relation

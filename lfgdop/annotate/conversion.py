@@ -52,13 +52,13 @@ def convert(
         skeleton = Skeleton(reanalysed, shape)
     complete(skeleton, chains)
     tree, moved = cstructure(skeleton, tree, verb_phrases)
-    nest(skeleton)
+    credits = nest(skeleton)
     representation = Representation(
         tuple([token.form for token in tokens]),
         tree,
         tuple(skeleton.units),
         id,
-        tuple(sorted(skeleton.credits)),
+        credits,
         tuple([Dependency(token.head, token.relation) for token in tokens]),
     )
     if gapping.copies:

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from itertools import count
 from typing import cast
 
-from lfgdop.lfg import MEMBERS, Credit, Unit, Value
+from lfgdop.lfg import MEMBERS, Unit, Value
 
 
 class Draft:
@@ -13,7 +13,8 @@ class Draft:
     def __init__(self) -> None:
         self.units: list[Unit] = []
         self.holders: list[int] = []
-        self.credits: list[Credit] = []
+        self.credits: list[tuple[int, int, str]] = []
+        """The fields of each `Credit`."""
 
     def new(self, holder: int = -1) -> int:
         self.units.append({})
@@ -39,7 +40,7 @@ class Draft:
         attributes = self.units[unit]
         for attribute, value in atoms:
             if attributes.setdefault(attribute, value) == value:
-                self.credits.append(Credit(word, unit, attribute))
+                self.credits.append((word, unit, attribute))
 
     def retract(self, unit: int, attribute: str) -> None:
         del self.units[unit][attribute]

@@ -67,20 +67,18 @@ def _homes() -> dict[str, tuple[str, str]]:
     return {name: (CHECK, name) for name in table("ud")["check"]} | {"NTYPE": ("NTYPE", "NSYN")}
 
 
-def nest(draft: Draft) -> None:
-    """Move atoms into their bundles."""
-    homes = _homes()
-    moved: dict[tuple[int, str], tuple[int, str]] = {}
-    for number, unit in enumerate(draft.units[:]):
+def nest(draft: Draft) -> tuple[Credit, ...]:
+    """Move atoms into their bundles, and say who contributed each."""
+    homes, units = _homes(), draft.units
+    for number, unit in enumerate(units[:]):
         for attribute in [name for name in unit if name in homes]:
             value, (bundle, name) = unit.pop(attribute), homes[attribute]
-            inner = draft.bundle(number, bundle)
-            draft.units[inner][name] = value
-            moved[number, attribute] = inner, name
-    draft.credits = [
-        Credit(credit.word, *place) if (place := moved.get(credit[1:])) else credit
-        for credit in draft.credits
+            units[draft.bundle(number, bundle)][name] = value
+    credits = [
+        (word, units[unit][homes[name][0]], homes[name][1]) if name in homes else (word, unit, name)
+        for word, unit, name in draft.credits
     ]
+    return tuple(map(Credit._make, sorted(credits)))
 
 
 def flattened(fstructure: FStructure) -> list[Unit]:

@@ -8,6 +8,8 @@ from lfgdop.lfg import MEMBERS, PRED, Representation, SemanticForm, Unit, forms,
 OVERLAYS = ("TOPIC", "FOCUS", "PRON-REL", "PRON-INT")
 """How the names of discourse functions start. They give no arc where a unit has another."""
 _REMNANTS = ("SUBJ", "OBJ-TH", "OBJ", "OBL", "OBL-AG", "ADJUNCT", "XCOMP-PRED", "XCOMP", "COMP")
+_LAYERED = frozenset((MEMBERS, "PREDLINK", "XCOMP-PRED", "XCOMP", "PTYPE", "ELIDED", "NAME-MOD"))
+"""Only a unit with one of these may take its head from another."""
 
 
 class Reading:
@@ -30,9 +32,11 @@ class Reading:
         self._promoted = {(unit["OBL"], unit.get("SUBJ")) for unit in self.units if "OBL" in unit}
         self.anchors = _anchors(representation, self.units)
         self.cores: dict[int, int] = {}
-        self.heads: list[int | None] = [None] * len(self.units)
+        self.heads: list[int | None] = list(map(self.anchors.get, range(len(self.units))))
+        stack = [(n, False) for n, unit in enumerate(self.units) if not _LAYERED.isdisjoint(unit)]
         opened: dict[int, list[int]] = {}
-        stack = [(unit, False) for unit in range(len(self.units))]
+        for unit, _ in stack:
+            self.heads[unit] = None
         while stack:
             unit, ready = stack.pop()
             if ready:

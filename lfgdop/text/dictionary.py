@@ -8,17 +8,21 @@ from functools import lru_cache
 
 
 def lemmas_of(form: str, upos: str = "_") -> list[str]:
-    from lemminflect import getAllLemmas
-
-    listed = getAllLemmas(form)
+    listed = _lemmas(form)
     return [lemma for name in listed if upos in (name, "_") for lemma in listed[name]]
 
 
 @lru_cache(maxsize=1 << 12)
+def _lemmas(form: str) -> dict[str, tuple[str, ...]]:
+    from lemminflect import getAllLemmas
+
+    return getAllLemmas(form)
+
+
 def is_irregular_plural(form: str) -> bool:
     """Whether a word is like *geese*: a plural, and nothing else, with no ending to show it."""
-    lemmas = lemmas_of(form) if form.isalpha() and not form.endswith("s") else []
-    return bool(lemmas) and all(tags_of(form, lemma) == {"NNS"} for lemma in lemmas)
+    listed = _lemmas(form) if form.isalpha() and not form.endswith("s") else {}
+    return listed.keys() == {"NOUN"} and form not in listed["NOUN"]
 
 
 @lru_cache(maxsize=1 << 12)

@@ -128,7 +128,7 @@ class _Class:
             words = self.words[tag]
             return sum(sum(words.get(f, {}).values()) for f in (form, form.lower())), len(words)
 
-        return max(self.words, key=uses, default=None)
+        return max(self.words, key=uses if len(self.words) > 1 else None, default=None)
 
     def tag_by_ending(self, form: str) -> _Tag | None:
         """For a form that the class lacks, the tag of those that end like it."""

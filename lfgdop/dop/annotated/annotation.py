@@ -10,7 +10,7 @@ from __future__ import annotations
 from collections.abc import Container, Iterator
 
 from lfgdop.annotate.entries import FILLERS
-from lfgdop.dop.annotated.credits import atomic_attributes
+from lfgdop.dop.annotated.credits import is_atomic
 from lfgdop.dop.annotated.descriptions import (
     HEAD,
     MOTHER,
@@ -65,7 +65,9 @@ class _Draft:
 
     def link(self, holder: int, attribute: str, target: int, member: bool = False) -> None:
         self.stated.add((holder, attribute, target, member))
-        source, end = self.variable(holder), self.variable(target)
+        variables = self.variables
+        source = variables.setdefault(holder, len(variables))
+        end = variables.setdefault(target, len(variables))
         equation = source, attribute, (end,) if member else end
         if equation not in self.equations:
             self.equations.append(equation)
@@ -157,20 +159,28 @@ class _Annotator:
         layout = self.layout
         placed = set(layout.homes)
         waiting = [unit for unit in range(len(self.fstructure)) if unit not in placed]
-        waiting = [unit for unit in waiting if not self.place_filler(unit, placed)]
+        waiting = [u for u in waiting if not (u in layout.anchors and self.place_filler(u, placed))]
         credited = {unit: word for word, unit, _ in self.representation.credits[::-1]}
         while waiting:
             still = []
             for unit in waiting:
                 anchor = layout.anchors.get(unit)
-                ways = [w for w in layout.links_to.get(unit, ()) if w[0] in placed and not w[3]]
-                ways = [w for w in ways if not w[1].startswith(UNCERTAIN)]
+                ways = [
+                    way
+                    for way in layout.links_to.get(unit, ())
+                    if way[0] in placed and not way[3] and not way[1].startswith(UNCERTAIN)
+                ]
                 if not ways:
                     still.append(unit)
                     continue
                 # A pro belongs with the verb that anchors it, whatever else shares it.
-                way = next((w for w in ways if layout.anchors.get(w[0]) == anchor), ways[0])
-                owner = credited.get(unit, self.word_of(way[0])) if anchor is None else anchor
+                own = (
+                    [way for way in ways if layout.anchors.get(way[0]) == anchor]
+                    if ways[1:]
+                    else []
+                )
+                way, owner = (own or ways)[0], credited.get(unit) if anchor is None else anchor
+                owner = self.word_of(way[0]) if owner is None else owner
                 self.owners[unit] = owner
                 if way[0] in self.private:
                     self.private[unit] = self.private[way[0]]
@@ -288,6 +298,10 @@ class _Annotator:
         if unit in self.private:
             raise _Unreachable
         is_entry = self.annotations.get(draft.place) is not draft
+        holder, attribute = self.known_from.get(unit, (-1, ""))
+        if is_entry and draft.variables.get(holder) == 0 and len(self.layout.links_to[unit]) == 1:
+            draft.link(holder, attribute, unit)  # Most are the word's own bundles.
+            return
         for address, source in self.layout.surroundings(draft.place, is_entry):
             if (path := self.path(source, unit)) is not None:
                 if source not in draft.variables:
@@ -327,13 +341,20 @@ class _Annotator:
     def state_atoms(self) -> None:
         """Put each atom in the entries of the words credited with it, or else in its head's."""
         fstructure, words = self.fstructure, self.representation.words
-        atoms = {(u, name) for u, unit in enumerate(fstructure) for name in atomic_attributes(unit)}
-        credits = [(a, u, w) for w, u, a in self.representation.credits if (u, a) in atoms]
-        atoms.difference_update([(unit, name) for name, unit, _ in credits])
-        credits.extend((name, unit, self.word_of(unit)) for unit, name in atoms)
+        credits = [
+            (a, u, w) for w, u, a in self.representation.credits if is_atomic(fstructure[u].get(a))
+        ]
+        credited = {credit[:2] for credit in credits}
+        credits += [
+            (name, number, self.word_of(number))
+            for number, unit in enumerate(fstructure)
+            for name, value in unit.items()
+            if (name, number) not in credited and is_atomic(value)
+        ]
         for attribute, unit, word in sorted(credits):
             draft = self.private.get(unit) or self.entries[word]
-            self.reach(draft, unit)
+            if unit not in draft.variables:
+                self.reach(draft, unit)
             value = fstructure[unit][attribute]
             if type(value) is tuple:
                 value = tuple([member for member in value if type(member) is str])

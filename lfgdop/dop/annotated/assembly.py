@@ -19,6 +19,7 @@ from lfgdop.dop.annotated.descriptions import (
 from lfgdop.dop.annotated.gaps import fill_gaps
 from lfgdop.lfg import (
     CHECK,
+    MEMBERS,
     PRED,
     Clash,
     Credit,
@@ -30,7 +31,7 @@ from lfgdop.lfg import (
     Unit,
     forms,
 )
-from lfgdop.lfg.distribution import conjuncts, distribute
+from lfgdop.lfg.distribution import DISTRIBUTED, conjuncts, distribute
 
 CLAUSE_TYPE, STATEMENT, QUESTION = "CLAUSE-TYPE", "decl", "int"
 """A verb says that its clause is a statement only for want of a sign, such as a wh-phrase."""
@@ -62,11 +63,13 @@ def assemble(
         if node.annotation != HEAD:
             assembly.apply(node.annotation, place)
         for part in node.entry:
-            assembly.apply(part, place)
+            if part.equations:
+                assembly.apply(part, place)
         if node.annotation == GAPPED and whole:
             assembly.repeat_verb(place)
     assembly.anchor_unspoken(whole)
-    distribute(assembly.unifier)
+    if any(name[0] in (MEMBERS, DISTRIBUTED) for name in set().union(*assembly.unifier.units)):
+        distribute(assembly.unifier)
     if not fill_gaps(assembly.unifier, assembly.units) and whole:
         raise Dangling
     return assembly.finished()
@@ -188,8 +191,13 @@ class _Assembly:
             cat, mother, start, _, _, entry, _ = self.tree[place]
             word, children = self.words[start] if entry else None, tuple(daughters[place][::-1])
             daughters[mother].append(Node(cat, numbers[self.units[place]], children, word))
-        credits = sorted([Credit(word, numbers[unit], name) for word, unit, name, _ in self.atoms])
-        built = Representation(tuple(self.words), daughters[-1][0], fstructure, "", tuple(credits))
+        credits = sorted([(word, numbers[unit], name) for word, unit, name, _ in self.atoms])
+        built = Representation(
+            tuple(self.words),
+            daughters[-1][0],
+            fstructure,
+            credits=tuple(map(Credit._make, credits)),
+        )
         if self.unifier.lenient and "!" not in self.words[-1:]:
             self.mark_questions(fstructure, numbers)
         return built, self.disagreements(fstructure, numbers)

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
-from lfgdop.lfg import Credit, Representation, Unit, forms
+from lfgdop.lfg import Credit, Representation, Unit, Value, forms
 
 LONGEST_PATH = 3
 CHANCE = 0.02
@@ -25,13 +25,13 @@ class _Sighting(NamedTuple):
     """Whether the word anchors the form of its own unit."""
 
 
+def is_atomic(value: Value | None) -> bool:
+    """Whether it is an atom, or a set with an atom in it."""
+    return type(value) is str or (type(value) is tuple and (not value or type(value[-1]) is str))
+
+
 def atomic_attributes(unit: Unit) -> list[str]:
-    """The attributes that hold an atom, or a set with an atom in it."""
-    return [
-        attribute
-        for attribute, value in unit.items()
-        if type(value) is str or (type(value) is tuple and (not value or type(value[-1]) is str))
-    ]
+    return [attribute for attribute, value in unit.items() if is_atomic(value)]
 
 
 def lacks_credits(representation: Representation) -> bool:

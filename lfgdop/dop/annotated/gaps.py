@@ -43,12 +43,15 @@ def open_gaps(representation: Representation, governable: frozenset[str]) -> Gap
     """Open each gap that `fill_gaps` is sure to fill as it was."""
     gapped, fstructure = Gapped(representation), representation.fstructure
     single = [
-        (n, a, v) for n, unit in enumerate(fstructure) for a, v in unit.items() if type(v) is int
+        (clause, name, value)
+        for clause, unit in enumerate(fstructure)
+        for name, value in unit.items()
+        if type(value) is int
     ]
     held: Counter[object] = Counter([target for _, _, target in single])
     held.update([m for unit in fstructure for v in unit.values() if type(v) is tuple for m in v])
     for clause, function, filler in single:
-        if function not in governable and held[filler] > 1:
+        if held[filler] > 1 and function not in governable:
             opened = _open(gapped, clause, function, filler, governable)
             if opened and _gives_back(opened.representation, representation):
                 gapped = opened
@@ -57,7 +60,9 @@ def open_gaps(representation: Representation, governable: frozenset[str]) -> Gap
 
 def fill_gaps(unifier: Unifier, mapped: Iterable[int]) -> bool:
     """Whether every filler found a gap. ``mapped`` are the units that nodes map to."""
-    filled = True
+    filled, names = True, set().union(*unifier.units)
+    if not any(name.startswith(UNCERTAIN) for name in names):
+        return GAP not in names
     # Units are made from the top down, so this takes the innermost filler first.
     for clause in reversed(range(len(unifier.units))):
         for attribute in [name for name in unifier.units[clause] if name.startswith(UNCERTAIN)]:

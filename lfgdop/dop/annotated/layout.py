@@ -118,6 +118,8 @@ class Layout:
 
     def anchor(self, unit: int) -> int | None:
         """The word of a unit's semantic form or, for a set, of its first member's."""
+        if unit in self.anchors:
+            return self.anchors[unit]
         members, words = [unit], []
         for member in members:
             if member in self.anchors:

@@ -226,7 +226,8 @@ class Tally:
         self.starts: list[int] = []
         self.profiles: list[int] = []
         self.gap_steps, self.agreeing, self.tags = Counter[str](), Counter[str](), Counter[str]()
-        self._roles: dict[int, str] = {}
+        self._roles = {HEAD_NUMBER: HEAD.role()}
+        self._annotations: dict[Description, tuple[int, int, int]] = {}
         self._entries: dict[Description, tuple[int, int]] = {}
         self._texts = dict(enumerate(old.descriptions))
 
@@ -289,13 +290,11 @@ class Tally:
                 below, word = self._add_rule(layout, place, daughters[place][::-1], example)
                 subtree = subtrees[node, below, _SISTER, NONE, _FIXED, NONE]
             seen(subtree)
-            number = HEAD_NUMBER if annotation is HEAD else self._number(annotation)
-            if number not in self._roles:
-                self._roles[number] = annotation.role()
             if annotation is HEAD:
+                number = HEAD_NUMBER
                 profiles[mother] |= profiles[place]
             else:
-                inherited, gained = traits.of_annotation(annotation)
+                number, inherited, gained = self._annotation(annotation)
                 profiles[mother] |= profiles[place] & inherited | gained
                 self.profiles.append(number * traits.PROFILES + profiles[place])
             if mother < 0:
@@ -314,6 +313,13 @@ class Tally:
         self._texts[number] = text
         return number
 
+    def _annotation(self, annotation: Description) -> tuple[int, int, int]:
+        """Its number, and the traits that the mother inherits and gains."""
+        if (known := self._annotations.get(annotation)) is None:
+            known = self._number(annotation), *traits.of_annotation(annotation)
+            self._annotations[annotation], self._roles[known[0]] = known, annotation.role()
+        return known
+
     def _entry(self, entry: Description) -> tuple[int, int]:
         """Its number and its traits."""
         if (known := self._entries.get(entry)) is None:
@@ -328,14 +334,14 @@ class Tally:
         """Build a phrase outward from its head. Returns the last subtree, and the head word."""
         symbols, subtrees, seen = self.symbols, self.subtrees, self.occurrences.append
         cat = layout.nodes[place].cat
-        middle = _head(layout, place, [each.place for each in daughters])
+        middle = _head(layout, place, daughters) if daughters[1:] else 0
         head = daughters[middle]
         # A phrase whose head has a function, such as a first conjunct, goes on in its own ways.
         head_cat = head.cat + self._roles[head.annotation].replace("=", "")
         symbol = symbols[_INTERMEDIATE, cat, NONE, head_cat, 0, ""]
         subtree = subtrees[symbol, head.subtree, head.bond, NONE, _FIXED, NONE]
         seen(subtree)
-        for index in outward(middle, len(daughters)):
+        for index in outward(middle, len(daughters)) if daughters[1:] else ():
             sister = daughters[index]
             role, side = self._roles[sister.annotation], RIGHT if index > middle else LEFT
             last = sister.cat if role == "=" else role
@@ -414,7 +420,7 @@ def root_fragments(kinds: Array, settings: Settings) -> Array:
 
 def word_key(word: str, lemma: str, position: int) -> str:
     """A word as the lexicon lists it. A capital that only starts the sentence is dropped."""
-    if position == 0 and not lemma[:1].isupper() and word[1:] == word[1:].lower():
+    if position == 0 and not lemma[:1].isupper() and word[1:] == word[1:].lower() and word != "I":
         word = word.lower()
     return normalize(word)
 
@@ -446,16 +452,14 @@ def tag_label(upos: str, feats: str) -> str:
     return "" if upos == "_" else f"{upos} {feats}"
 
 
-def _head(layout: Layout, place: int, daughters: Sequence[int]) -> int:
+def _head(layout: Layout, place: int, daughters: Sequence[_Daughter]) -> int:
     """The head daughter. That of a coordination is its first conjunct."""
-    if len(daughters) == 1:
-        return 0
     mother = layout.units[place]
     anchor, members = layout.anchor(mother), layout.fstructure[mother].get(MEMBERS)
-    units = [layout.units[daughter] for daughter in daughters]
+    units = [layout.units[daughter.place] for daughter in daughters]
     if type(members) is tuple:
         units = [mother if unit in members else unit for unit in units]
-    starts = [layout.starts[daughter] for daughter in daughters]
+    starts = [layout.starts[daughter.place] for daughter in daughters]
     return head_daughter(mother, units, [*starts, layout.ends[place]], anchor)
 
 

@@ -69,7 +69,8 @@ def counted(
 
 
 def choices(analysis: Representation) -> list[Choice]:
-    units, found = analysis.fstructure, list[Choice]()
+    units = analysis.fstructure
+    found: list[Choice] = []
     if analysis.cstructure:
         _add_phrase(units, analysis.cstructure, 0, found)
     gapped, clauses = set[int](), []
@@ -120,7 +121,7 @@ def _of_coordination(analysis: Representation, number: int) -> Iterator[Choice]:
 
 def _of_verb(units: FStructure, verb: int, form: SemanticForm, word: int) -> Iterator[Choice]:
     """A passive counts as its active. Of subjects, only an expletive is selected."""
-    unit, frame = units[verb], set[str]()
+    unit, frame = units[verb], set()
     is_passive, is_raising = "PASSIVE" in unit, "XCOMP" in unit or "XCOMP-PRED" in unit
     has_expletive = "SUBJ" in form.nonthematic and not is_raising
     for function in form.governed:

@@ -24,6 +24,8 @@ class Gapping:
         self.copies: set[int] = set()
         # Until they are sorted, copies are at the end, each with the word that it is to precede.
         self._before = self.origins[:]
+        self._ends: dict[int, int] = {}
+        """Where the remnant after a copy ends, by where it starts."""
         promoted = {token.head - 1 for token in tokens if token.relation == "orphan" and token.head}
         if promoted:
             self.arcs = arcs_of([token.head - 1 for token in tokens])
@@ -42,7 +44,9 @@ class Gapping:
         remnants = sorted([promoted, *(w for w in own if tokens[w].relation == "orphan")])
         relations = self._relations(remnants, verb)
         has_subject = relations[remnants[0]].startswith("nsubj")
-        place = min(self._phrase(remnants[has_subject], own))
+        words = list(self._phrase(remnants[has_subject], own))
+        place = min(words)
+        self._ends[place] = max(words) + 1
         head = self._copy(verb, verb, "conj", place)
         for word in self.arcs.dependents[verb] if has_subject else ():
             if tokens[word].relation.startswith("aux"):
@@ -111,21 +115,24 @@ class Gapping:
         self.copies = {place for place, old in enumerate(order) if old >= self.size}
 
     def with_copies(self, tree: Node) -> Node:
-        """A treebank's tree, in which each copy is the sister of the next word."""
+        """A treebank's tree, in which each copy is the sister of the remnant that follows it."""
         leaves = tree.leaves()
-        words = iter([(place, leaves[origin]) for place, origin in enumerate(self.origins)])
+        waiting: dict[int, list[Node]] = {}
+        for place in sorted(self.copies):
+            following = next(w for w in count(place) if w not in self.copies)
+            waiting.setdefault(self.origins[following], []).append(leaves[self.origins[place]])
 
-        def restored(node: Node) -> Iterator[Node]:
-            if node.children:
-                children = [each for child in node.children for each in restored(child)]
-                yield node._replace(children=tuple(children))
-                return
-            for place, leaf in words:
-                yield leaf
-                if place not in self.copies:
-                    return
+        def restored(node: Node, start: int) -> Node:
+            children = []
+            for child in node.children:
+                end = start + len(child.leaves())
+                if start in waiting and end <= self._ends[start]:
+                    children += waiting.pop(start)
+                children.append(restored(child, start))
+                start = end
+            return node._replace(children=tuple(children))
 
-        return next(restored(tree))
+        return restored(tree, 0)
 
     def without_copies(self, restored: Representation) -> Representation:
         """The representation over the spoken words. What a copy gave, its original gives."""

@@ -97,3 +97,13 @@ def test_a_tree_without_tags_or_traces(penn):
     )
     assert (f.form(), f.form("SUBJ SPEC POSS")) == ("be<XCOMP-PRED>SUBJ", "Kim")
     assert [f.form(f"SUBJ $ {n}") for n in range(3)] == ["cat", "dog", "mouse"]
+
+
+def test_remnants_with_gapping_indices_take_the_verb_of_the_first_conjunct(penn):
+    f = penn(
+        "(S (S (NP-SBJ-1 (NNP Kim)) (VP (VBZ likes) (NP-2 (NN tea))))"
+        " (CC and) (S (NP-SBJ=1 (NNP Lee)) (NP=2 (NN soup))))"
+    )
+    assert f.form("$ 0") == f.form("$ 1") == "like<SUBJ,OBJ>"
+    assert (f.form("$ 1 SUBJ"), f.form("$ 1 OBJ")) == ("Lee", "soup")
+    assert "(S (NP Lee) (VP (NP soup)))" in f.tree()

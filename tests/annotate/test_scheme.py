@@ -272,3 +272,14 @@ def test_arguments_that_ud_calls_modifiers(convert, words, form):
 def test_the_subject_of_a_predicate_noun_does_not_control_its_modifier(convert):
     f = convert("Kim/NNP/3/nsubj is=be/VBZ/3/cop one/NN/0/root singing/VBG/3/acl")
     assert f["XCOMP-PRED ADJUNCT 0 SUBJ PRON-TYPE"] == "null"
+
+
+def test_a_fronted_verb_phrase_is_a_phrase(convert):
+    f = convert("win/VB/0/root it/ACC/1/obj she/NOM/1/nsubj did=do/VBD/1/aux")
+    assert f.tree() == "(ROOT (S (VP[base] win (NP it)) (NP she) did))"
+    assert (f["CLAUSE-TYPE"], f["TNS-ASP TENSE"]) == ("decl", "past")
+
+
+def test_the_verb_that_is_elided_after_to_is_a_pro(convert):
+    f = convert("Kim/NNP/2/nsubj wants=want/VBZ/0/root to/TO/2/xcomp")
+    assert (f.form("XCOMP"), f["XCOMP SUBJ"]) == ("pro<SUBJ>", f["SUBJ"])

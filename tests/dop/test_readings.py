@@ -6,6 +6,7 @@ from contextlib import closing
 
 import pytest
 
+import lfgdop
 from lfgdop import formats
 from lfgdop.analysis import Options, Sentence
 from lfgdop.constraints import Constraints
@@ -17,6 +18,7 @@ from lfgdop.errors import UsageError
 from lfgdop.files import shipped
 from lfgdop.formats.lfgbank import parse_fragment
 from lfgdop.running.runtime import no_collection
+from lfgdop.views.contrast import Parts, contrast
 
 TELESCOPE = "Lee saw the sailor with the telescope ."
 
@@ -176,3 +178,12 @@ def test_case_and_a_missing_stop_do_not_matter(english, text):
 @pytest.mark.parametrize("text", ["Did Mark see Rose ?", "Kim saw NASA .", "12 .", "the iPod"])
 def test_capitals_that_tell_something_are_kept(english, text):
     assert english.parser.model.text.capitals.restored(text.split()) == tuple(text.split())
+
+
+@pytest.mark.parametrize(
+    "text", ["Who barked ?", "Did the dog bark", "What did Kim buy ?", "Kim wonders who sang ."]
+)
+def test_the_bag_and_the_grammar_differ_in_nothing_where_both_are_right(english, text):
+    found = analyses(english, text)[0].representation
+    given = lfgdop.parse(shipped("grammars/english.lfg"), text).analyses[0].representation
+    assert not contrast(Parts(found), Parts(given)).marked

@@ -56,7 +56,10 @@ class Attachments:
         for daughter, sister, relation in take_conjuncts(phrase, daughters):
             daughter.relation = relation or _by_rule(phrase, daughter, "left")
             self._attach(daughter.head, sister.head, daughter.relation)
-        head = _head_of(phrase, daughters)
+        remnants = _remnants(phrase, daughters)
+        for remnant in remnants[1:]:
+            remnant.relation = "orphan"
+        head = remnants[0] if remnants else _head_of(phrase, daughters)
         phrase.head, head.relation, side = head.head, "", "left"
         _find_subject(phrase, daughters, head)
         for daughter in phrase.daughters:
@@ -167,6 +170,14 @@ class Attachments:
             self._attach(verb, governor, "xcomp")
             for subject in self._with(verb, "nsubj"):
                 self._attach(subject, governor, "obj")
+
+
+def _remnants(phrase: Phrase, daughters: list[Phrase]) -> list[Phrase]:
+    """What gapping has left of a clause, if that is what a phrase is."""
+    is_verbless = not any(daughter.is_a("verb VP") for daughter in daughters)
+    if phrase.is_a("S VP") and is_verbless and any(each.is_remnant for each in daughters):
+        return [daughter for daughter in daughters if daughter.daughters]
+    return []
 
 
 def _head_of(phrase: Phrase, daughters: list[Phrase]) -> Phrase:

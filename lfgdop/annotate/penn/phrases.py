@@ -37,6 +37,8 @@ class Phrase:
     head: int | None = None
     trace: str = ""
     relation: str = ""
+    is_remnant: bool = False
+    """Whether an index such as ``=1`` pairs it with a phrase of a conjunct that has a verb."""
 
     def walk(self) -> Iterator[Phrase]:
         stack = [self]
@@ -97,7 +99,7 @@ def phrases_of(source: Source) -> tuple[Phrase, list[Phrase]]:
             return leaves[-1]
         category, tags, index = label_of(node.cat)
         phrase = Phrase(tag_set, category, tags, frozenset(filter(None, [index])), mother)
-        spoken = len(leaves)
+        phrase.is_remnant, spoken = "=" in node.cat, len(leaves)
         phrase.daughters = [build(child, phrase) for child in node.children if not is_empty(child)]
         empty = [child.word or "" for child in node.children if is_empty(child)]
         if empty and len(leaves) == spoken and not phrase.daughters:

@@ -106,4 +106,4 @@ def test_remnants_with_gapping_indices_take_the_verb_of_the_first_conjunct(penn)
     )
     assert f.form("$ 0") == f.form("$ 1") == "like<SUBJ,OBJ>"
     assert (f.form("$ 1 SUBJ"), f.form("$ 1 OBJ")) == ("Lee", "soup")
-    assert "(S (NP Lee) (VP (NP soup)))" in f.tree()
+    assert "(S (NP Lee) (NP soup))" in f.tree()

@@ -18,7 +18,7 @@ from lfgdop.commands._tables import table_format
 from lfgdop.errors import UsageError
 from lfgdop.files import read_text
 from lfgdop.running.progress import notice
-from lfgdop.running.runtime import own_process
+from lfgdop.running.runtime import no_collection, own_process
 
 bag_argument = click.argument("bag", type=click.Path())
 _word_option = click.option(
@@ -118,7 +118,7 @@ def constructions(bag: str, draw: bool, out: str | None, format: str | None, **q
         table_format(out, format, [*formats.FORMATS, "csv"]),
     )
     query |= {name: _ids(query[name]) for name in ("ids", "against_ids")}
-    with output(out, format, inputs) as stream:
+    with output(out, format, inputs) as stream, no_collection():
         found = constructions(bag, **query)
         if format == "csv":
             stream.write(shown.table(found).csv())

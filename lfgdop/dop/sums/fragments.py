@@ -44,6 +44,9 @@ class _Node(NamedTuple):
     daughters: list[_Node]
 
 
+_UNFINISHED = AnnotatedNode("", -1, 0, 0, HEAD)
+
+
 def label(symbol: Symbol) -> str:
     """A node's category. A head with only some of its sisters also shows what a cut remembers."""
     if symbol.kind != Kind.INTERMEDIATE:
@@ -119,14 +122,16 @@ def _assembled(root: _Node, has_frontier: bool) -> Representation:
         place, start = len(tree), len(words)
         rises = chains_above + (mother >= 0 and node.annotation != HEAD)
         annotation = _inside(node.annotation, rises, chains_above, has_frontier)
-        tree.append(AnnotatedNode(node.cat, mother, start, start, annotation))
+        entry, lemma = [], ""
         if node.word:
             words.append(node.word.spelling)
-            entry = tuple([_inside(part, rises, -1, has_frontier) for part in node.word.entry])
-            tree[place] = tree[place]._replace(entry=entry, lemma=node.word.lemma)
+            entry = [_inside(part, rises, -1, has_frontier) for part in node.word.entry]
+            lemma = node.word.lemma
+        tree.append(_UNFINISHED)
         for daughter in node.daughters:
             visit(daughter, place, rises)
-        tree[place] = tree[place]._replace(end=len(words))
+        end = len(words)
+        tree[place] = AnnotatedNode(node.cat, mother, start, end, annotation, tuple(entry), lemma)
 
     visit(root, -1, 0)
     return with_arguments(assemble(tree, words, lenient=True, whole=False)[0])

@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from lfgdop.analysis import Analysis, Result
+from lfgdop.dop.sums.fragments import fragment_of
 from lfgdop.evaluate.tables import Cell, Table
 from lfgdop.studies.constructions.construction import Construction
 from lfgdop.views.captions import printable
@@ -79,5 +80,6 @@ def results(constructions: Iterable[Construction], as_records: bool) -> Iterator
                     {"name": slot.name, "fillers": dict(slot.fillers)} for slot in each.slots
                 ],
             } | ({"keyness": each.keyness._asdict()} if each.keyness else {})
-        fragment = each.fragment
+        # Unlike each.fragment, this is not kept once it has been written.
+        fragment = fragment_of(each.shape)
         yield Result(str(number), fragment.words, (Analysis(fragment),), details=details)

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import math
-from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
+from operator import itemgetter
 
 import numpy as np
 
@@ -95,7 +95,6 @@ class Ranking:
         typical = typical if len(typical) else matches
         names = [self._slot_names[slot] for slot in trees.slot[matches[0, 1:]].tolist()]
         heads = self._head_words[typical[:, 1:].T].tolist()
-        fillers = [tuple(Counter(words).most_common()[:FILLERS_KEPT]) for words in heads]
         return Construction(
             " ".join(_line(shape, iter(names))),
             self._search.labels[trees.slot[matches[0, 0]]],
@@ -103,7 +102,7 @@ class Ranking:
             float(expected),
             math.log2(len(matches) / (expected + LEAST_EXPECTED)),
             float(score),
-            tuple(map(Slot, names, fillers)),
+            tuple(map(Slot, names, map(_commonest, heads))),
             self._example(typical[:, 0]),
             self._search.sources(own[:, 0]),
             shape,
@@ -127,6 +126,14 @@ def _line(shape: Shape, names: Iterator[str]) -> list[str]:
         return [shape.word.spelling if shape.word else next(names)]
     parts = shape.parts[:: -1 if shape.symbol.side == LEFT else 1]
     return [item for part in parts for item in _line(part, names)]
+
+
+def _commonest(words: list[str]) -> tuple[tuple[str, int], ...]:
+    # Most slots have two or three fillers, for which a Counter is slow to make.
+    counts: dict[str, int] = {}
+    for word in words:
+        counts[word] = counts.get(word, 0) + 1
+    return tuple(sorted(counts.items(), key=itemgetter(1), reverse=True)[:FILLERS_KEPT])
 
 
 def _slot_name(subtrees: Subtrees, symbol: Symbol) -> str:

@@ -20,7 +20,13 @@ FORMATS = ("text", "json", "csv", "latex", "html")
     type=click.Path(),
     multiple=True,
     metavar="CORPUS",
-    help="Also compare a bag and a small neural model, learnt from this corpus.",
+    help="Also compare a bag with no network, a bag and a neural parser, learnt from this corpus.",
+)
+@click.option(
+    "--train-trees", type=click.Path(), multiple=True, help="Bracketed trees for --train."
+)
+@click.option(
+    "--seeds", type=click.IntRange(1, 100), default=1, help="Learn each system under so many seeds."
 )
 @click.option("--seed", type=click.IntRange(min=0), default=0, help="For resampling and --train.")
 @click.option(
@@ -40,6 +46,8 @@ def command(
     trees: tuple[str, ...],
     max_words: int | None,
     train: tuple[str, ...],
+    train_trees: tuple[str, ...],
+    seeds: int,
     seed: int,
     examples: int,
     export: str | None,
@@ -60,9 +68,16 @@ def command(
 
     format = table_format(out, format, FORMATS)
     folder = ResultsFolder(export, "comparison") if export else None
-    with output(out, format, [gold, *models, *trees, *train]) as stream:
+    with output(out, format, [gold, *models, *trees, *train, *train_trees]) as stream:
         systems = run_systems(
-            gold, models, trees=trees, max_words=max_words, train=train, seed=seed
+            gold,
+            models,
+            trees=trees,
+            max_words=max_words,
+            train=train,
+            train_trees=train_trees,
+            seed=seed,
+            seeds=seeds,
         )
         comparison = Comparison(systems, seed)
         if format == "html":

@@ -22,7 +22,7 @@ import click
     default="text",
     help="The format of the tables on standard output.",
 )
-@click.option("--jobs", type=click.IntRange(min=1), default=1, help="Bags to work on at once.")
+@click.option("--jobs", type=click.IntRange(min=1), default=1, help="Models to work on at once.")
 @click.option(
     "--pair",
     type=(str, str),
@@ -33,20 +33,30 @@ import click
 def command(
     config: str, out: str | None, format: str, jobs: int, pair: tuple[tuple[str, str], ...]
 ) -> None:
-    """Parse or rank under a grid of settings, with k folds or a dev set.
+    """Parse or rank under a grid of settings, parsers, training sizes and seeds.
 
     Run the same command again to resume, or after adding to the grid.
     """
     from lfgdop.evaluate.tables import render
     from lfgdop.running.progress import notice
-    from lfgdop.studies.design import read_design
+    from lfgdop.studies.design import read_designs
     from lfgdop.studies.experiment import run_experiment
+    from lfgdop.studies.folds import require_lfg
 
     folder = out or f"{Path(config).stem}-results"
-    design = read_design(config)
-    summary = run_experiment(replace(design, pairs=(*design.pairs, *pair)), folder, jobs)
+    designs = read_designs(config)
+    designs = {name: replace(each, pairs=(*each.pairs, *pair)) for name, each in designs.items()}
+    for design in designs.values():
+        require_lfg(design)
+    summaries = {name: run_experiment(d, Path(folder, name), jobs) for name, d in designs.items()}
     if format == "json":
-        click.echo(json.dumps(summary.to_json(), ensure_ascii=False))
+        records = {name: summary.to_json() for name, summary in summaries.items()}
+        click.echo(json.dumps(records.get("", records), ensure_ascii=False))
     else:
-        click.echo(render(summary.tables(), format), nl=False)
+        tables = [
+            replace(table, title=f"{name}: {table.title}") if name else table
+            for name, summary in summaries.items()
+            for table in summary.tables()
+        ]
+        click.echo(render(tables, format), nl=False)
     notice(f"Tables and plots are in {folder}")

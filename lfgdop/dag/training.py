@@ -60,19 +60,22 @@ def train(
 
 def learn(
     corpus: Iterable[Representation | Result],
-    dev: Iterable[Representation | Result],
+    dev: Iterable[Representation | Result] | None,
     settings: Settings = PRESETS["default"],
 ) -> "NeuralParser":
-    """Train on analyses that are in memory. The parser's ``save`` writes it to a file."""
+    """Train on analyses that are in memory. The parser's ``save`` writes it to a file.
+
+    ``dev`` chooses the best epoch. With None, the last one is kept.
+    """
     from lfgdop.dag.network.training import fit
 
     gold, held_out = (
         entries_of(Result.of(x) if isinstance(x, Representation) else x for x in analyses)
-        for analyses in (corpus, dev)
+        for analyses in (corpus, dev or ())
     )
-    if not gold or not held_out:
+    if not gold or (dev is not None and not held_out):
         raise InputError("no analysed sentence to learn from")
-    return fit(gold, [], held_out, _with_inputs_of(gold, held_out, settings), None)
+    return fit(gold, [], held_out, _with_inputs_of(gold, held_out or gold, settings), None)
 
 
 def _with_inputs_of(gold: list[Entry], dev: list[Entry], settings: Settings) -> Settings:

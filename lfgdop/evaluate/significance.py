@@ -51,6 +51,24 @@ class Bootstrap:
         return min(1.0, 2 * (int(rarer) + 1) / (len(gains) + 1))
 
 
+class MeanOfSeeds(Bootstrap):
+    """Each system has counts for each of its seeds. The seeds are resampled as the sentences are.
+
+    Systems with as many seeds share their resamples, so the first seed of one goes with that of
+    another.
+    """
+
+    def __init__(self, systems: Sequence[Sequence[Sequence[Counts]]], seed: int = 0) -> None:
+        super().__init__([counts for runs in systems for counts in runs], seed)
+        ends = np.cumsum([len(runs) for runs in systems])[:-1]
+        self.scores = [float(own.mean()) for own in np.split(np.array(self.scores), ends)]
+        means = []
+        for own in np.split(self.resampled, ends):
+            drawn = np.random.default_rng([seed, len(own)]).integers(len(own), size=own.shape)
+            means.append(np.take_along_axis(own, drawn, axis=0).mean(axis=0))
+        self.resampled = np.array(means)
+
+
 def _interval(value: float, resampled: np.ndarray) -> Interval:
     low, high = np.percentile(resampled, [2.5, 97.5])
     return Interval(value, float(low), float(high))

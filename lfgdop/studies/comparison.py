@@ -1,19 +1,22 @@
 """Systems side by side: their scores, the significance of the gaps, and where they differ."""
 
 from collections.abc import Sequence
+from dataclasses import asdict
 from functools import cached_property
 from itertools import combinations
 from typing import Any
 
-from lfgdop.evaluate import Counts
+from lfgdop.evaluate import Counts, Evaluation
 from lfgdop.evaluate.scoring import MEASURES, WORD_SCORES, agreement
-from lfgdop.evaluate.significance import Bootstrap
+from lfgdop.evaluate.significance import Bootstrap, MeanOfSeeds
 from lfgdop.evaluate.tables import Cell, Table, score
 from lfgdop.studies.plots import Plot, dot_plot, interval_plot, line_plot
 from lfgdop.studies.systems import System
 
 _TESTED = ("clas", "las", "preds", "triples", "brackets", "counter", "smatch", "exact")
 _COMMONEST = 20
+_TELLING_SIZE = 8
+"""A win on a sentence with fewer items than this says less."""
 
 
 class Comparison:
@@ -32,10 +35,13 @@ class Comparison:
     def tables(self) -> list[Table]:
         tables = [
             self.scores(),
+            self.described(),
             self.word_scores(),
             self.intervals(),
             self.differences(),
+            self.seeds(),
             self.agreement(),
+            self.winners(),
         ]
         return [table for table in (*tables, self.by_function, self.by_length) if table.rows]
 
@@ -58,8 +64,61 @@ class Comparison:
             "sentences": len(self.gold),
             "seed": self.seed,
             "systems": {s.name: s.evaluation.to_json() for s in self.systems},
+            "learnt_from": {s.name: _learnt_from(s) for s in self.systems},
             "tables": {table.name: table.to_json() for table in self.tables()},
         }
+
+    def described(self) -> Table:
+        """``seen`` counts the tested sentences that a system learnt from."""
+        texts = [" ".join(entry.words) for entry in self.gold]
+        rows: list[list[Cell]] = []
+        for system in self.systems:
+            kind, sizes = system.kind, list[Cell]([None] * 3)
+            if kind.training:
+                seen = sum(text in kind.texts for text in texts)
+                sizes = [kind.training.sentences, kind.training.words, seen]
+            rows.append([system.name, kind.description, *sizes, system.learning_seconds])
+        columns = ["system", "is", "sentences", "words", "seen", "s"]
+        return Table("systems", "What each system is, and what it learnt from", columns, rows)
+
+    def seeds(self) -> Table:
+        """The systems that were learnt under several seeds, with the range of their scores."""
+        systems = [system for system in self.systems if system.repeats]
+        runs = [(system.evaluation, *system.repeats) for system in systems]
+        rows: list[list[Cell]] = []
+        if systems:
+            counts = [[_counts(each, self.headline) for each in own] for own in runs]
+            test = MeanOfSeeds(counts, self.seed)
+            for n, system in enumerate(systems):
+                mean, scores = test.score(n), [score(each, self.headline) or 0 for each in runs[n]]
+                rows.append(
+                    [system.name, mean.value, mean.low, mean.high, min(scores), max(scores)]
+                )
+        title = f"{self.headline} over {len(runs[0]) if runs else 1} seeds, with 95% intervals"
+        return Table("seeds", title, ["system", "mean", "low", "high", "worst", "best"], rows)
+
+    def winners(self) -> Table:
+        rows: list[list[Cell]] = [
+            [name, len(places), self.gold[places[0]].id if places else None]
+            for name, places in self.wins.items()
+        ]
+        title = f"Sentences on which one system beats all the others on {self.structure}"
+        return Table("wins", title, ["system", "sentences", "clearest"], rows)
+
+    @cached_property
+    def wins(self) -> dict[str, list[int]]:
+        """For each system, the places of the sentences on which it alone is best, clearest first.
+
+        The clearest is one that is not tiny, that it gets nearly right, and that the others do not.
+        """
+        counts = [self._counts(n, self.structure) for n in range(len(self.systems))]
+        found: dict[str, list[tuple[float, int]]] = {name: [] for name in self.names if self.pairs}
+        for place, own in enumerate(zip(*counts, strict=True) if self.pairs else ()):
+            first, second, *_ = sorted(range(len(own)), key=lambda n: -own[n].f1)
+            if margin := own[first].f1 - own[second].f1:
+                clarity = margin * own[first].f1 ** 2 * min(own[first].gold, _TELLING_SIZE)
+                found[self.names[first]].append((-clarity, place))
+        return {name: [place for _, place in sorted(won)] for name, won in found.items()}
 
     def scores(self) -> Table:
         measures = [measure for measure in self.measures if measure not in WORD_SCORES]
@@ -157,7 +216,7 @@ class Comparison:
         return score(self.systems[system].evaluation, measure) is not None
 
     def _counts(self, system: int, measure: str) -> list[Counts]:
-        return [s.counts.get(measure, Counts()) for s in self.systems[system].evaluation.sentences]
+        return _counts(self.systems[system].evaluation, measure)
 
     @cached_property
     def _bootstraps(self) -> dict[str, Bootstrap]:
@@ -175,3 +234,12 @@ class Comparison:
             (a, b): [agreement(*pair) for pair in zip(outputs[a], outputs[b], strict=True)]
             for a, b in self.pairs
         }
+
+
+def _counts(evaluation: Evaluation, measure: str) -> list[Counts]:
+    return [sentence.counts.get(measure, Counts()) for sentence in evaluation.sentences]
+
+
+def _learnt_from(system: System) -> dict[str, Any] | None:
+    training = system.kind.training
+    return asdict(training) | {"seeds": list(system.seeds)} if training else None

@@ -14,6 +14,8 @@ from lfgdop.evaluate.reading import first_representation
 from lfgdop.lfg import Representation
 from lfgdop.running.progress import notice
 from lfgdop.studies.design import Design
+from lfgdop.studies.kinds import LFG, held_in
+from lfgdop.studies.learning import shuffled
 
 T = TypeVar("T")
 
@@ -24,10 +26,26 @@ class Fold:
 
     training: Sequence[Representation]
     tested: Sequence[Result]
+    seed: int = 0
+
+    def sampled(self, size: int | None, seed: int | None) -> "Fold":
+        """Under one seed, each sample is part of every larger one."""
+        if size is None and seed is None:
+            return self
+        seed = self.seed if seed is None else seed
+        return Fold(shuffled(self.training, seed)[:size], self.tested, seed)
+
+
+def require_lfg(design: Design) -> None:
+    """Refuse meanings by their first sentence, before a corpus is read."""
+    for paths in filter(None, (design.dev, design.corpus)):
+        if (held := held_in(paths)) not in (None, LFG):
+            raise InputError(f"an experiment needs {LFG}, but this has {held}", paths[0])
 
 
 def make_folds(design: Design) -> list[Fold]:
     """One fold for a train/dev design; otherwise each tested sentence is in exactly one."""
+    require_lfg(design)
     entries = _read(design, design.corpus, design.trees)
     pool = _read(design, design.dev, design.dev_trees) if design.dev else entries
     testable = _is_choice if design.task == "rank" else has_answer
@@ -49,7 +67,7 @@ def make_folds(design: Design) -> list[Fold]:
         training = [reading for key, reading in corpus.items() if reading and key not in keys]
         if not training:
             raise InputError("no analysed sentence is left to learn from")
-        folds.append(Fold(_sample(training, design.train_sample, design), held_out))
+        folds.append(Fold(_sample(training, design.train_sample, design), held_out, design.seed))
     return folds
 
 

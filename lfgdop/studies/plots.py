@@ -96,6 +96,26 @@ def line_plot(name: str, title: str, measure: str, bands: Sequence[str], series:
     return Plot(name, title, 3, draw)
 
 
+def curve_plot(name: str, measure: str, curves: Mapping[str, Mapping[int, Interval]]) -> Plot:
+    """A line for each system across sizes of training set, in the band of its intervals."""
+    values = {curve: [score.value for score in own.values()] for curve, own in curves.items()}
+    sizes = sorted({size for own in curves.values() for size in own})
+
+    def draw(axes: "Axes") -> None:
+        for own, (scores, style) in zip(curves.values(), _styled(values), strict=True):
+            lows, highs = zip(*[(score.low, score.high) for score in own.values()], strict=True)
+            axes.fill_between(list(own), lows, highs, color=style["color"], alpha=0.15, linewidth=0)
+            axes.plot(list(own), scores, markersize=4.5, **style)
+        axes.set(xscale="log", xlabel="training sentences")
+        axes.set_ylabel(f"{measure}, with its 95% interval")
+        axes.set_xticks(sizes, [f"{size:,}" for size in sizes], fontsize="small")
+        axes.minorticks_off()
+        axes.grid(axis="y")
+        _legend(axes, values, columns=2)
+
+    return Plot(name, f"{measure} by training size", 3.4, draw)
+
+
 def _styled(series: Series) -> list[tuple[list[float], dict]]:
     return [
         ([math.nan if v is None else v for v in values], {"color": colour, "marker": marker})
@@ -109,5 +129,5 @@ def _label_rows(axes: "Axes", rows: Sequence[str], measure: str) -> None:
     axes.grid()
 
 
-def _legend(axes: "Axes", series: Series) -> None:
-    axes.legend(axes.lines, series, loc="lower left", bbox_to_anchor=(0, 1), ncols=3)
+def _legend(axes: "Axes", series: Series, columns: int = 3) -> None:
+    axes.legend(axes.lines, series, loc="lower left", bbox_to_anchor=(0, 1), ncols=columns)

@@ -63,7 +63,7 @@ class _Panel:
 
 
 def report(comparison: Comparison, examples: int = EXAMPLES) -> str:
-    """The tables and plots, then the sentences on which the systems differ most."""
+    """The tables and plots, then sentences on which each system wins."""
     loader = FileSystemLoader(Path(__file__).parent / "templates")
     environment = Environment(loader=loader, autoescape=True, keep_trailing_newline=True)
     environment.filters["data_url"] = _data_url
@@ -72,11 +72,22 @@ def report(comparison: Comparison, examples: int = EXAMPLES) -> str:
         tables=comparison.tables(),
         meanings=MEANINGS,
         plots={plot.name: plot for plot in comparison.plots()},
-        examples=[
-            (comparison.gold[place], _panels(comparison, place))
-            for place in comparison.most_different(examples)
-        ],
+        sections={
+            title: [(comparison.gold[place], _panels(comparison, place)) for place in places]
+            for title, places in _examples(comparison, examples).items()
+            if places
+        },
     )
+
+
+def _examples(comparison: Comparison, limit: int) -> dict[str, list[int]]:
+    """An equal share for each system's wins. What is left goes to the greatest differences."""
+    share = limit // len(comparison.names)
+    sections = {f"Where {name} wins": won[:share] for name, won in comparison.wins.items()}
+    shown = {place for places in sections.values() for place in places}
+    rest = [place for place in comparison.most_different(limit) if place not in shown]
+    title = "the systems differ most" if comparison.pairs else "it differs most from gold"
+    return sections | {f"Where {title}": rest[: limit - len(shown)]}
 
 
 def save(comparison: Comparison, folder: ResultsFolder, examples: int = EXAMPLES) -> None:

@@ -5,7 +5,7 @@ import pytest
 
 from lfgdop import formats
 from lfgdop.analysis import Result
-from lfgdop.studies import learning
+from lfgdop.studies import learning, systems
 
 
 @pytest.fixture
@@ -72,14 +72,53 @@ def test_a_bag_is_run_and_timed(lfgdop, examples, tmp_path):
     assert bag["coverage"] == 100 and bag["ms"] > 0 and output["ms"] is None
 
 
-def test_a_bag_and_a_neural_model_are_learnt(lfgdop, examples, monkeypatch):
+def test_three_systems_learn_from_the_same_sentences(lfgdop, examples, monkeypatch):
     pytest.importorskip("torch")
-    monkeypatch.setitem(learning._SMALL, "epochs", 1)
+    from lfgdop.dag import training
+
+    given, learn = [], training.learn
+    monkeypatch.setattr(training, "learn", lambda *a: given.append(a) or learn(*a))
+    monkeypatch.setattr(learning, "EPOCHS", [1])
     gold = examples / "control.jsonl"
-    run = lfgdop("compare", gold, "--train", gold, "--format", "json")
-    systems = json.loads(run.stdout)["systems"]
-    assert list(systems) == ["bag", "neural"]
-    assert systems["bag"] != systems["neural"]
+    run = lfgdop("compare", gold, "--train", gold, "--seeds", 2, "--format", "json")
+    record = json.loads(run.stdout)
+    assert list(record["systems"]) == ["bag-no-network", "bag", "neural"]
+    assert record["systems"]["bag"] != record["systems"]["neural"]
+    assert [(len(corpus), dev, own.seed) for corpus, dev, own in given] == [
+        (4, None, 0),
+        (4, None, 1),
+    ]
+    first, *others = record["learnt_from"].values()
+    assert others == [first] * 2 and (first["sentences"], first["seeds"]) == (4, [0, 1])
+    tables = record["tables"]
+    assert (tables["systems"][0]["is"], tables["systems"][0]["seen"]) == ("fragments alone", 4)
+    assert all(row["worst"] <= row["mean"] <= row["best"] for row in tables["seeds"])
+
+
+def test_the_report_shows_each_system_winning(lfgdop, stored, tmp_path):
+    gold = list(formats.read(stored[0]))
+    with (tmp_path / "other.jsonl").open("w") as stream:
+        formats.write([*gold[:-1], replace(gold[-1], analyses=())], stream, "json")
+    outputs = stored[0], stored[2], tmp_path / "other.jsonl"
+    wins = json.loads(lfgdop("compare", *outputs, "--format", "json").stdout)["tables"]["wins"]
+    assert [(row["sentences"], row["clearest"]) for row in wins] == [
+        (1, gold[-1].id),
+        (2, gold[0].id),
+    ]
+    page = lfgdop("compare", *outputs, "--format", "html", "--examples", 2).stdout
+    assert "Where poor.jsonl wins" in page and "Where other.jsonl wins" in page
+    assert page.count("<article>") == 2
+
+
+def test_a_hopeless_request_is_refused_before_any_work(lfgdop, examples, tmp_path, monkeypatch):
+    corpus, meanings, bag = examples / "control.jsonl", tmp_path / "gold.sbn", tmp_path / "bag.db"
+    meanings.write_text("Owls.\towl.n.01\n")
+    lfgdop("build", corpus, "-o", bag, "--preset", "kaplan")
+    monkeypatch.setattr(systems, "read_gold", None)
+    for request in ([meanings, bag], [meanings, "--train", corpus], [corpus, "--train", meanings]):
+        run = lfgdop("compare", *request)
+        assert run.exit_code == 1 and run.stderr.count("\n") == 1
+        assert "LFG analyses, but" in run.stderr and "has graphs" in run.stderr
 
 
 def test_a_system_with_no_trees_is_not_scored_on_them(lfgdop, stored, tmp_path):

@@ -1,6 +1,6 @@
 import json
 import shutil
-from dataclasses import replace
+from dataclasses import astuple, replace
 from pathlib import Path
 
 import pytest
@@ -9,8 +9,10 @@ from lfgdop import formats
 from lfgdop.analysis import Analysis
 from lfgdop.dop.settings import Settings
 from lfgdop.errors import InputError, LimitError
-from lfgdop.studies import experiment, running
-from lfgdop.studies.design import read_design
+from lfgdop.evaluate import Counts
+from lfgdop.evaluate.significance import MeanOfSeeds
+from lfgdop.studies import experiment, folds, running
+from lfgdop.studies.design import read_design, read_designs
 from lfgdop.studies.folds import make_folds
 from lfgdop.studies.summary import Summary
 
@@ -41,7 +43,7 @@ def builds(monkeypatch):
     """The settings and scorer of each bag that is built. Plots are slow, and are left out."""
     built, build_bag = [], experiment.build_bag
 
-    def counting(corpus, path, settings, scorer=None):
+    def counting(corpus, path, settings, scorer=None, encoder=None):
         if settings.max_depth == 9:
             raise LimitError("too deep")
         built.append((settings, scorer))
@@ -76,6 +78,11 @@ def test_grids_multiply_out_and_repeats_are_dropped(config):
         ("folds = 2", 'folds = 2\npairs = [["a", "b"]]', "unknown run 'a'; choose from max_depth"),
         ("folds = 2", 'folds = 2\npairs = ["a", "b"]', "pairs of runs"),
         ('"derivation"', '"best"', "unknown objective"),
+        ("folds = 2", "folds = 2\nseed = [1, 2]", "as an axis, it goes in a"),
+        ("[[grid]]", "[[grid]]\ntrain_sample = [0]", '1 or more, or "all"'),
+        ("[[grid]]", "[[grid]]\nseed = [-1]", "each seed"),
+        ("[settings]", 'task = "rank"\n[settings]\nparser = "neural"', "can only parse"),
+        ("[settings]", '[[data]]\nname = "../up"\n[settings]', "a plain name"),
     ],
 )
 def test_a_faulty_file_is_refused(config, old, new, message):
@@ -84,10 +91,10 @@ def test_a_faulty_file_is_refused(config, old, new, message):
 
 
 def test_each_sentence_is_tested_once_and_never_learnt_from_then(config):
-    folds = make_folds(read_design(config(GRID)))
-    tested = [[entry.id for entry in fold.tested] for fold in folds]
+    made = make_folds(read_design(config(GRID)))
+    tested = [[entry.id for entry in fold.tested] for fold in made]
     assert len({*tested[0], *tested[1]}) == 4
-    assert [[r.id for r in fold.training] for fold in folds] == tested[::-1]
+    assert [[r.id for r in fold.training] for fold in made] == tested[::-1]
 
 
 def test_the_command_writes_tables_plots_and_a_record(lfgdop, config, tmp_path):
@@ -150,6 +157,71 @@ def test_a_refused_run_is_reported_and_the_rest_go_on(config, builds, tmp_path):
     assert len(tables["scores"]) == 2
 
 
+CURVES = """
+measures = ["preds", "brackets"]
+[settings]
+train_sample = [2, 3, 50, "all"]
+seed = [1, 2]
+[[grid]]
+name = "fragments"
+tagger = false
+[[data]]
+name = "control"
+corpus = "control.jsonl"
+dev = "control.jsonl"
+[[data.grid]]
+name = "neural"
+parser = "neural"
+epochs = 1
+[[data]]
+name = "again"
+corpus = "control.jsonl"
+folds = 2
+"""
+
+
+def test_learning_curves_give_every_parser_the_same_samples(lfgdop, config, tmp_path, monkeypatch):
+    pytest.importorskip("torch")
+    learnt = {"build_bag": [], "learn_neural": []}
+    for name, samples in learnt.items():
+        real = getattr(experiment, name)
+
+        def noting(corpus, *rest, real=real, samples=samples, **named):
+            samples.append([each.id for each in corpus])
+            return real(corpus, *rest, **named)
+
+        monkeypatch.setattr(experiment, name, noting)
+    monkeypatch.setattr(Summary, "plots", lambda self: self._curves().plots())
+    run = lfgdop("experiment", config(CURVES), "-o", tmp_path / "out", "--format", "json")
+    assert run.exit_code == 0 and "a sample of 50 has them all" in run.stderr
+    samples = learnt["learn_neural"]
+    assert samples == learnt["build_bag"][:6] and list(map(len, samples)) == [2, 2, 3, 3, 4, 4]
+    assert samples[0] == samples[2][:2] == samples[4][:2] and samples[4] != samples[5]
+    tables = json.loads(run.stdout)["control"]
+    assert [(row["curve"], row["sentences"]) for row in tables["curves"]] == [
+        (curve, size) for curve in ("fragments", "neural") for size in (2, 3, 4)
+    ]
+    assert all(row["low"] <= row["score"] <= row["high"] for row in tables["curves"])
+    assert tables["curves"][2]["score"] == 100 and tables["gaps"][2]["high"] < 0
+    assert [row["brackets"] is None for row in tables["scores"]] == [False] * 3 + [True] * 3
+    assert (tmp_path / "out" / "control" / "curves.svg").exists()
+    assert (tmp_path / "out" / "again" / "scores.csv").exists()
+
+
+def test_an_interval_takes_in_the_luck_of_the_seed():
+    right, wrong = [Counts(1, 1, 1)] * 50, [Counts(0, 1, 1)] * 50
+    test = MeanOfSeeds([[right, wrong], [right, right], [right, wrong]])
+    assert astuple(test.score(0)) == (50, 0, 100) and astuple(test.score(1)) == (100, 100, 100)
+    assert astuple(test.difference(2, 0)) == (0, 0, 0)
+
+
+def test_meanings_are_refused_before_the_corpus_is_read(lfgdop, config, tmp_path, monkeypatch):
+    monkeypatch.setattr(folds, "read_gold", None)
+    (tmp_path / "gold.sbn").write_text("Owls.\towl.n.01\n")
+    run = lfgdop("experiment", config(GRID.replace("folds = 2", 'dev = "gold.sbn"')))
+    assert run.exit_code == 1 and run.stderr.count("\n") == 1 and "has graphs" in run.stderr
+
+
 def test_ranking_leaves_one_out(config, builds, tmp_path):
     entries = []
     for entry in formats.read(tmp_path / "control.jsonl"):
@@ -163,8 +235,8 @@ def test_ranking_leaves_one_out(config, builds, tmp_path):
     assert (len(builds), ranked["selected"], chance["selected"]) == (4, 100, 50)
 
 
-@pytest.mark.parametrize("name", ["claims", "gum", "norwegian", "english"])
+@pytest.mark.parametrize("name", ["claims", "gum", "norwegian", "english", "curves"])
 def test_the_shipped_configurations_are_sound(name, data, monkeypatch):
     monkeypatch.setenv("DATA", str(data))
     path = Path(__file__).parents[2] / "benchmarks" / "experiments" / f"{name}.toml"
-    assert len(read_design(path).runs) > 10
+    assert all(len(design.runs) > 10 for design in read_designs(path).values())

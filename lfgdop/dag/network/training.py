@@ -57,7 +57,7 @@ def fit(
     notation = common_notation([*gold, *silver])
     common_notation([*gold, *dev])
     parts = [list(examples_of(entries, notation)) for entries in (gold, silver, dev)]
-    if not parts[0] or not parts[2]:
+    if not parts[0] or (dev and not parts[2]):
         raise InputError("no sentence of the corpus or of the dev set can be made into a graph")
     examples = _anchored(parts[0] + parts[1], notation, settings)
     notice(str(statistics(example.dag for example in examples)))
@@ -151,15 +151,16 @@ class _Trainer:
             progress = self._resume(progress, checkpoint)
         while progress.epoch < len(self.plan):
             started = time.perf_counter()
-            loss, score = self._epoch(progress.epoch), self._dev_score()
+            loss, score = self._epoch(progress.epoch), self._dev_score() if self.dev else 0.0
             progress.epoch += 1
             if score >= progress.best_score:
                 progress.best_epoch, progress.best_score = progress.epoch, score
                 self.best = {name: p.detach().clone() for name, p in self._parameters().items()}
             if checkpoint:
                 self._save(progress, checkpoint)
+            on_dev = f", dev F1 {score:.1f}" if self.dev else ""
             notice(
-                f"epoch {progress.epoch}/{len(self.plan)}: loss {loss:.2f}, dev F1 {score:.1f}"
+                f"epoch {progress.epoch}/{len(self.plan)}: loss {loss:.2f}{on_dev}"
                 f" ({time.perf_counter() - started:.0f} s)"
             )
         self.network.load_state_dict(self.best, strict=False)

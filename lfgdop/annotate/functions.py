@@ -355,6 +355,8 @@ class Skeleton(Draft):
                 return "PREDLINK"
             if self._sisters(head, "expl") and len(self._sisters(head, "xcomp")) > 1:
                 return "COMP-EX"
+        elif relation == "ccomp" and self.is_expletive(self.at(clause, "OBJ")):
+            return "COMP-EX"
         elif relation == "obj" and function == "OBJ":
             if any(map(self._is_bare, self._sisters(head, "iobj"))):
                 return "OBJ-TH"

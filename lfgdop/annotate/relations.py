@@ -33,7 +33,7 @@ def relation_of(reading: Reading, governor: int, function: str, unit: int) -> st
     if function == "COMP":
         return _complement(holder, reading.lemma(governor), attributes)
     if function == "COMP-EX" and _has_expletive(reading, governor, "OBJ"):
-        return "xcomp"
+        return "xcomp" if "INF-FORM" in attributes and "COMP-FORM" not in attributes else "ccomp"
     if function == "OBL":
         return _oblique(reading.lemma(governor), attributes)
     relations: dict[str, str] = table("ud")["relations"]

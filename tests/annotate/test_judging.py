@@ -36,6 +36,7 @@ def judged(judge, analysis, clashes=(), log=0.0):
             False,
             '"saw" is a past tense, but its place needs a base form',
         ),
+        ("It/NOM/3/nsubj has=have/VBZ/3/aux slew=slay/VBN/0/root", False, '"slew" is a past tense'),
         (
             "She/NOM/2/nsubj arrived=arrive/VBD/0/root the/DT/4/det station/NN/2/obj",
             None,
@@ -89,6 +90,15 @@ def test_a_clash_is_a_fault_unless_english_allows_it(judge, convert, text, noun,
     found = judged(judge, analysis, [clash])
     assert found["grammatical"] is expected
     assert {noun, verb} <= set(found["blamed"])
+
+
+@pytest.mark.parametrize(("persons", "expected"), [(["1 sg", "3 sg"], None), (["3 sg"], False)])
+def test_a_rare_verb_may_have_the_persons_of_its_ending(convert, persons, expected):
+    analysis = convert("je/ME/2/nsubj pose/VBD/0/root").representation
+    usage = Usage({"ending": {"se": dict.fromkeys(persons, 2)}})
+    unit = analysis.cstructure.leaves()[0].f
+    clash = Disagreement(Clash(unit, "PERS", "1", "3"), unit, [(0, "1"), (1, "3")])
+    assert judged(Judge(usage, False, True), analysis, [clash])["grammatical"] is expected
 
 
 def test_counts_can_be_taken_back(corpus):

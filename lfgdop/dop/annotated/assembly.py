@@ -34,7 +34,7 @@ from lfgdop.lfg import (
 from lfgdop.lfg.distribution import DISTRIBUTED, conjuncts, distribute
 
 CLAUSE_TYPE, STATEMENT, QUESTION = "CLAUSE-TYPE", "decl", "int"
-"""A verb says that its clause is a statement only for want of a sign, such as a wh-phrase."""
+"""A verb says that its clause is a statement only for want of a sign of a question."""
 # Looking up a member of an enum is slow.
 _SELF, _MOTHER, _FIRST_WORD = int(Start.SELF), int(Start.MOTHER), int(Start.FIRST_WORD)
 
@@ -213,8 +213,8 @@ class _Assembly:
         found = []
         for clash in self.unifier.passed:
             unit, name = numbers[clash.unit], clash.attribute
-            if name == CLAUSE_TYPE and STATEMENT in (clash.old, clash.new):
-                fstructure[unit][name] = clash.new if clash.old == STATEMENT else clash.old
+            if name == CLAUSE_TYPE and QUESTION in (clash.old, clash.new):
+                fstructure[unit][name] = QUESTION
                 continue
             claims = [
                 (w, atom) for w, at, a, atom in self.atoms if (numbers[at], a) == (unit, name)

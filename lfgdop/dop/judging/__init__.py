@@ -35,7 +35,7 @@ class Limits(NamedTuple):
 
 
 RARE = Limits(1 / 3, 1 / 15)
-RARE_ORDER = Limits(1 / 30, 1 / 40)
+RARE_ORDER = Limits(1 / 12, 1 / 40)
 """There are many more kinds of phrase than a corpus shows."""
 UNLIKELY = log(0.1)
 """A label that is less likely than this is a doubt."""
@@ -63,30 +63,30 @@ class Judge(NamedTuple):
         if not self.backs_off:
             return [each._replace(is_fault=True) for each in found if parsed.clashes]
         if (tree := parsed.analysis.cstructure) and tree.cat == FRAGMENTS:
-            return [*found, Objection(False, "the words make only separate pieces", ())]
+            return [Objection(False, "the words make only separate pieces", ())]
         found = [_tempered(each, parsed) for each in (*found, *self._against_choices(parsed))]
         return found or list(_against_labels(parsed))
 
     def _against_choices(self, parsed: Parsed) -> Iterator[Objection]:
         analysis, rare = parsed.analysis, []
         for choice in choices.choices(analysis):
-            limits = RARE_ORDER if choice[0].startswith(choices.ORDER) else RARE
-            if (odds := self.usage.odds(*choice[:3])) < limits.doubt:
+            kind, context, outcome, words = choice
+            limits = RARE_ORDER if kind.startswith(choices.ORDER) else RARE
+            odds = self.usage.odds(kind, context, outcome)
+            is_rare = odds < limits.doubt and choices.is_constrained(kind, outcome)
+            if kind == choices.CATEGORY and self.has_dictionary and analysis.morphology:
+                lemma, _, tag, _ = analysis.morphology[words[0]]
+                is_new_verb = tag[:2] == "VB" and outcome not in self.usage.outcomes(kind, context)
+                listed = tags_of(context, lemma) if is_rare or is_new_verb else frozenset()
+                if fault := wrong_form(analysis, words[0], listed, tag):
+                    yield fault
+                is_rare = is_rare and not fault and tag not in listed
+            if is_rare:
                 rare.append((odds / limits.doubt, odds < limits.fault, choice))
         # Most long sentences are parsed wrongly somewhere, and that is where rare choices are.
         is_sure = bool(rare) and sum(map(sum, parsed.label_logs)) > SURE
         for _, is_ruled_out, choice in sorted(rare):
-            kind, _, outcome, words = choice
-            if kind == choices.CATEGORY and self.has_dictionary and analysis.morphology:
-                lemma, _, tag, _ = analysis.morphology[words[0]]
-                listed = tags_of(analysis.words[words[0]], lemma)
-                if tag in listed:
-                    continue
-                if fault := wrong_form(analysis, words[0], listed, tag):
-                    yield fault
-                    continue
-            if kind != choices.SPECIFIER or outcome == choices.NO:
-                yield in_words(analysis, choice, is_ruled_out and is_sure)
+            yield in_words(analysis, choice, is_ruled_out and is_sure)
 
 
 def _tempered(objection: Objection, parsed: Parsed) -> Objection:

@@ -35,6 +35,8 @@ from lfgdop.lfg import (
 CATEGORY, FRAME, OBJECT, NUMBER = "category", "frame", "object", "number"
 SPECIFIER, SPECIFIERS, CONJUNCT = "specifier", "specifiers", "conjunct"
 BINDING, ISLAND = "binding", "island"
+ENDING, COLLECTIVE = _EXCUSES = "ending", "collective"
+"""These are counted only to excuse a clash."""
 ORDER = "order in "
 """Followed by the mother's category, it is a kind too."""
 EDGE = ""
@@ -68,11 +70,21 @@ def counted(
     return {kind: contexts for kind, contexts in old.items() if contexts}
 
 
+def is_constrained(kind: str, outcome: str) -> bool:
+    """Any noun may have a determiner."""
+    return kind not in _EXCUSES and (kind, outcome) != (SPECIFIER, YES)
+
+
+def ending_of(word: str) -> str:
+    return word[-2:].lower()
+
+
 def choices(analysis: Representation) -> list[Choice]:
     units = analysis.fstructure
     found: list[Choice] = []
     if analysis.cstructure:
         _add_phrase(units, analysis.cstructure, 0, found)
+        found.pop()  # How the root ends is no choice, since a final stop may be left out.
     gapped, clauses = set[int](), []
     for number, unit in enumerate(units):
         form = unit.get(PRED)
@@ -82,6 +94,7 @@ def choices(analysis: Representation) -> list[Choice]:
         elif "VTYPE" in unit:
             # An auxiliary that stands alone has lost its complement to ellipsis.
             found += _of_verb(units, number, form, form.word) if unit["VTYPE"] != "aux" else ()
+            found += _of_agreement(analysis, number, form.word)
             clauses.append((number, form.word))
             gapped.update(_crossed(units, number))
         elif "NUM" in unit and "PRON-TYPE" not in unit:
@@ -143,6 +156,18 @@ def _of_verb(units: FStructure, verb: int, form: SemanticForm, word: int) -> Ite
     yield FRAME, lemma, " ".join(sorted(frame)), (word,)
     has_object = any(not each.startswith(("OBL", "SUBJ")) for each in frame)
     yield OBJECT, lemma, YES if has_object else NO, (word,)
+
+
+def _of_agreement(analysis: Representation, verb: int, word: int) -> Iterator[Choice]:
+    if type(number := analysis.fstructure[verb].get("SUBJ")) is not int:
+        return
+    subject = analysis.fstructure[number]
+    if "PERS" in subject:
+        yield ENDING, ending_of(analysis.words[word]), f"{subject['PERS']} {subject.get('NUM')}", ()
+    is_plural = analysis.morphology and "Number=Plur" in analysis.morphology[word].feats
+    is_noun = type(form := subject.get(PRED)) is SemanticForm and "PRON-TYPE" not in subject
+    if is_plural and is_noun and subject.get("NUM") == "sg":
+        yield COLLECTIVE, cast(SemanticForm, form).lemma, YES, ()
 
 
 def _of_pronoun(units: FStructure, verb: int, function: str, word: int) -> Iterator[Choice]:

@@ -10,13 +10,13 @@ from collections.abc import Sequence
 
 from lfgdop.annotate.agreement import CLASH
 from lfgdop.dop.annotated.assembly import Disagreement
-from lfgdop.dop.judging.choices import FRAME, Usage, shape
+from lfgdop.dop.judging.choices import CATEGORY, COLLECTIVE, ENDING, FRAME, Usage, ending_of, shape
 from lfgdop.dop.judging.objections import Objection, quoted
 from lfgdop.lfg import CHECK, PRED, FStructure, Representation, SemanticForm, links, wording
 from lfgdop.text.dictionary import tags_of
 
 WELL_ATTESTED = 10
-"""The uses of a verb that show whether it takes a subjunctive."""
+"""The uses of a verb that show its persons, and whether it takes a subjunctive."""
 _AGREEMENT = ("NUM", "AGR", "PERS")
 _ALIKE = {"NN": "NNS", "NNS": "NN", "VBP": "VBD"}
 """The tag that would mend agreement, if the dictionary gives it to the same form."""
@@ -33,9 +33,15 @@ def against_clashes(
             continue
         claims = [_claim(analysis, word, value, clash.unit) for value, word in sides.items()]
         text, words = wording.clash(clash.attribute, *claims[:2]), tuple(sides.values())
-        excuse = ""
-        if clash.attribute in _AGREEMENT and has_dictionary and analysis.morphology:
-            excuse = next(filter(None, (_excuse(analysis, w, usage) for w in words)), "")
+        reasons = (
+            reason
+            for word in (words if clash.attribute in _AGREEMENT and analysis.morphology else ())
+            for reason in (
+                _by_corpus(analysis, word, clash, usage, has_dictionary),
+                _by_dictionary(analysis, word, usage) if has_dictionary else "",
+            )
+        )
+        excuse = next(filter(None, reasons), "")
         found.append(Objection(not excuse, f"{text}, unless {excuse}" if excuse else text, words))
     for word, unit, attribute in analysis.credits:
         if attribute == CLASH[0]:
@@ -62,8 +68,8 @@ def _claim(analysis: Representation, word: int, value: str, unit: int) -> wordin
     return wording.Claim(quoted(analysis, word), value, paths.get(unit, ()))
 
 
-def _excuse(analysis: Representation, word: int, usage: Usage) -> str:
-    """How one of the words in a clash of agreement might be right."""
+def _by_dictionary(analysis: Representation, word: int, usage: Usage) -> str:
+    """How English allows one of the words in a clash of agreement."""
     lemma, _, tag, _ = analysis.morphology[word]
     name, units, own = quoted(analysis, word), analysis.fstructure, _unit_of(analysis, word)
     listed = tags_of(analysis.words[word], lemma)
@@ -75,6 +81,24 @@ def _excuse(analysis: Representation, word: int, usage: Usage) -> str:
     if is_bare and _may_be_subjunctive(units, own, usage):
         return f"{name} is subjunctive"
     return ""
+
+
+def _by_corpus(
+    analysis: Representation, word: int, clash: Disagreement, usage: Usage, has_dictionary: bool
+) -> str:
+    """A noun may be collective, and a rare verb may have any person that its ending has."""
+    name, spelling = quoted(analysis, word), analysis.words[word]
+    unit = analysis.fstructure[clash.unit]
+    form = analysis.fstructure[_unit_of(analysis, word)].get(PRED)
+    if type(form) is SemanticForm and form.word == word and usage.outcomes(COLLECTIVE, form.lemma):
+        is_singular = (word, "sg") in clash.claims or (word, "3sg") in clash.claims
+        verbs = (analysis.morphology[other].upos in ("VERB", "AUX") for other, _ in clash.claims)
+        return f"{name} is collective, as it can be in the corpus" * (is_singular and any(verbs))
+    wanted = {f"{person} {unit.get('NUM')}" for person in (clash.old, clash.new)}
+    is_rare = sum(usage.outcomes(CATEGORY, spelling.lower()).values()) < WELL_ATTESTED
+    has_both = wanted <= usage.outcomes(ENDING, ending_of(spelling)).keys()
+    is_open = is_rare and has_both and not has_dictionary
+    return f"{name} has both persons, as verbs with its ending do" * is_open
 
 
 def _is_amount(units: FStructure, noun: int) -> bool:

@@ -48,7 +48,12 @@ def wrong_form(
 ) -> Objection | None:
     """A verb that the dictionary lists only in other forms than the one that it is used as."""
     known = [each for each in _VERB_FORMS if each in listed]
-    if tag not in _VERB_FORMS or not known or (tag in _FINITE and _FINITE.intersection(known)):
+    # The dictionary may list only one of two spellings of a participle, such as "proven".
+    alike = _FINITE if tag in _FINITE else {tag}
+    is_weak = (
+        tag == "VBN" and "VBD" in listed and analysis.words[word].lower().endswith(("ed", "t"))
+    )
+    if tag not in _VERB_FORMS or not known or is_weak or alike.intersection(known):
         return None
     needed = "a finite verb" if tag in _FINITE else _VERB_FORMS[tag]
     text = f"{quoted(analysis, word)} is {_VERB_FORMS[known[0]]}, but its place needs {needed}"

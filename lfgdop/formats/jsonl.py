@@ -11,6 +11,7 @@ from lfgdop.analysis import Analysis, Derivation, FragmentUse, Result
 from lfgdop.errors import InputError
 from lfgdop.files import StrPath, numbered_lines, plain_name
 from lfgdop.lfg import (
+    MEMBERS,
     Credit,
     Dependency,
     EmptyNode,
@@ -23,6 +24,7 @@ from lfgdop.lfg import (
     Value,
     make_set,
 )
+from lfgdop.lfg.canonical import with_conjuncts_in_order
 from lfgdop.lfg.representation import make
 from lfgdop.limits import MAX_NESTING
 from lfgdop.meaning import Drs, Edge, Graph, Meaning
@@ -123,7 +125,7 @@ def _structure(representation: Representation) -> Record:
     record: Record = {"cstructure": _node_record(tree)} if tree else {}
     record["fstructure"] = [
         {a: v if type(v) is str or type(v) is int else _value_record(v) for a, v in unit.items()}
-        for unit in representation.fstructure
+        for unit in with_conjuncts_in_order(representation)
     ]
     if representation.credits:
         record["credits"] = list(map(list, representation.credits))
@@ -254,6 +256,10 @@ def from_record(record: Record) -> Representation:
     if tree and words != tuple(leaves):
         raise InputError(f'"words" differs from the words of the tree: {" ".join(leaves)}')
     fstructure = _units(units, len(words))
+    for unit, listed in zip(fstructure, units, strict=True) if not tree else ():
+        if type(unit.get(MEMBERS)) is tuple:
+            # With no tree, only the list tells the order of conjuncts.
+            unit[MEMBERS] = tuple(dict.fromkeys(listed[MEMBERS]))
     credits = _rows(record, "credits", Credit, int, int, str)
     if credits:
         credited_words, credited_units, _ = zip(*credits, strict=True)

@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from lfgdop.lfg.representation import (
+    MEMBERS,
     Credit,
     FStructure,
     Node,
@@ -46,6 +47,22 @@ def _nodes(representation: Representation) -> list[Node]:
 
 def _starts(representation: Representation, nodes: list[Node]) -> list[int]:
     return [node.f for node in nodes] or [0][: len(representation.fstructure)]
+
+
+def with_conjuncts_in_order(representation: Representation) -> FStructure:
+    """The f-structure, with each coordination's members listed as the tree has them, if it does."""
+    tree, fstructure = representation.cstructure, representation.fstructure
+    if not tree or not any(MEMBERS in unit for unit in fstructure):
+        return fstructure
+    places: dict[int | str, int] = {}
+    for node in tree.walk():
+        places.setdefault(node.f, len(places))
+    return tuple(
+        unit | {MEMBERS: tuple(sorted(members, key=lambda member: places.get(member, len(places))))}
+        if type(members := unit.get(MEMBERS)) is tuple
+        else unit
+        for unit in fstructure
+    )
 
 
 def canonical_numbers(fstructure: FStructure, starts: Iterable[int]) -> dict[int, int]:

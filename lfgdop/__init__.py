@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from lfgdop.analysis import Analysis, Derivation, FragmentUse, Options, Parser, Result, Sentence
-    from lfgdop.api import Model, compare, load, parse, rank, score, sentences
+    from lfgdop.api import Model, compare, generate, load, parse, rank, score, sentences
     from lfgdop.batch import Batch
     from lfgdop.dop.bag import Bag, build_bag
     from lfgdop.dop.settings import Settings
@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from lfgdop.formats.checking import check
     from lfgdop.formats.ptb import from_nltk, to_nltk
     from lfgdop.formats.triples import TripleRecord, triple_records, triples
+    from lfgdop.generation.generator import Generated, BagGenerator
     from lfgdop.lfg import Morphology, Node, Representation, SemanticForm, Surface
     from lfgdop.lfg.paths import Members, UnitView
     from lfgdop.query import search
@@ -25,18 +26,18 @@ if TYPE_CHECKING:
 
 __version__ = "0.1.0"
 __all__ = [
-    "Analysis", "Bag", "Batch", "Construction", "Derivation", "FragmentUse", "InputError",
-    "LfgDopError", "LimitError", "Members", "Model", "Morphology", "Node", "Options", "Parser",
-    "Representation", "Result", "SemanticForm", "Sentence", "Settings", "Surface", "TripleRecord",
-    "UnitView", "UsageError", "build_bag", "check", "compare", "constructions", "from_nltk", "load",
-    "parse", "rank", "read", "read_corpus", "score", "search", "sentences", "show", "to_nltk",
-    "triple_records", "triples", "write",
+    "Analysis", "Bag", "BagGenerator", "Batch", "Construction", "Derivation", "FragmentUse",
+    "Generated", "InputError", "LfgDopError", "LimitError", "Members", "Model", "Morphology",
+    "Node", "Options", "Parser", "Representation", "Result", "SemanticForm", "Sentence", "Settings",
+    "Surface", "TripleRecord", "UnitView", "UsageError", "build_bag", "check", "compare",
+    "constructions", "from_nltk", "generate", "load", "parse", "rank", "read", "read_corpus",
+    "score", "search", "sentences", "show", "to_nltk", "triple_records", "triples", "write",
 ]  # fmt: skip
 
 _MODULES = (
     "errors", "lfg", "lfg.paths", "analysis", "dop.settings", "formats", "api", "views.notebook",
     "formats.checking", "formats.ptb", "formats.triples", "dop.bag", "batch", "query",
-    "studies.constructions",
+    "studies.constructions", "generation.generator",
 )  # fmt: skip
 """Where the names are, lightest first."""
 

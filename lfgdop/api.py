@@ -1,4 +1,4 @@
-"""Parsing, ranking, scoring and comparing in one call each, for scripts and notebooks."""
+"""Parsing, ranking, generating, scoring and comparing in one call each, for scripts and notebooks."""
 
 from __future__ import annotations
 
@@ -17,16 +17,18 @@ from lfgdop.analysis import DEFAULTS, Options, Parser, Result, Sentence
 from lfgdop.batch import tokenizer_of, with_text
 from lfgdop.constraints import require_known
 from lfgdop.constraints.names import Names, alternatives
-from lfgdop.errors import UsageError, wrong_type
+from lfgdop.errors import LimitError, UsageError, wrong_type
 from lfgdop.files import StrPath
 from lfgdop.formats import sentences as inputs
 from lfgdop.formats.tokens import WANTED, is_token_list, sentence_of
 from lfgdop.lfg import Representation
+from lfgdop.limits import MAX_GENERATED
 
 if TYPE_CHECKING:
     from lfgdop.dop.bag import Bag
     from lfgdop.dop.parser import BagParser
     from lfgdop.evaluate import Evaluation
+    from lfgdop.generation.generator import Generated, BagGenerator
     from lfgdop.studies.comparison import Comparison
 
     ModelLike: TypeAlias = "Model | Parser | Bag | StrPath"
@@ -166,6 +168,44 @@ def _checking(constraints: list[str], results: Iterable[Result], names: Names) -
                 names.add_all(analysis.representation)
         yield result
     require_known(constraints, names)
+
+
+def generate(
+    bag: BagGenerator | Bag | StrPath,
+    fstructures: Any,
+    n_best: int | None = 1,
+    set: str | Iterable[str] = (),
+    explain: bool = False,
+) -> Any:
+    """The sentences of one f-structure, as a `Generated`, or those of many as they come.
+
+    An f-structure is a result, an analysis or a representation, or else text, which the bag
+    parses. ``set`` has changes to make first, such as ``"SUBJ NUM=pl"``. To generate again and
+    again, open a `BagGenerator` once.
+    """
+    from lfgdop.dop.bag import Bag
+    from lfgdop.generation.edits import read_edits
+    from lfgdop.generation.generator import BagGenerator
+
+    wanted, edits = _options({"n_best": n_best}).n_best or MAX_GENERATED, read_edits(set)
+    if wanted > MAX_GENERATED:
+        raise LimitError(f"an f-structure gets at most {MAX_GENERATED} sentences")
+    if not isinstance(bag, BagGenerator | Bag | str | PathLike):
+        raise wrong_type("a bag: a path, a Bag or a BagGenerator", bag)
+    opened = (
+        bag
+        if isinstance(bag, BagGenerator)
+        else BagGenerator(bag.path if isinstance(bag, Bag) else bag)
+    )
+
+    def generated(given: Any, number: int) -> Generated:
+        if isinstance(given, str):
+            given = replace(parse(opened.parser, given), id=str(number))
+        return opened.generate(next(formats.results_of([given])), wanted, edits, explain)
+
+    if isinstance(fstructures, str) or not isinstance(fstructures, Iterable):
+        return generated(fstructures, 1)
+    return map(generated, fstructures, count(1))
 
 
 def score(

@@ -22,6 +22,9 @@ MAX_CHOICE_STEPS = 2_000_000
 MAX_FOUND = 10_000
 """Fragments that one search gives."""
 
+MAX_GENERATED = 100
+"""Sentences of one f-structure that may be asked for."""
+
 # The chart
 
 MAX_CHART_EDGES = 1_000_000

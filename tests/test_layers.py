@@ -16,7 +16,7 @@ LAYERS = [
     "analysis annotate constraints",
     "formats views",
     "dop dag rules evaluate",
-    "models query",
+    "generation models query",
     "batch studies",
     "api",
     "web",

@@ -8,14 +8,16 @@ import click
 from lfgdop.analysis import OBJECTIVES
 
 
-def n_best_option(default: str) -> Callable[..., Any]:
+def n_best_option(
+    default: str, help: str = "How many analyses to give for each sentence."
+) -> Callable[..., Any]:
     return click.option(
         "--n-best",
         default=default,
         show_default=True,
         metavar="N|all",
         callback=_number_or_all,
-        help="How many analyses to give for each sentence.",
+        help=help,
     )
 
 

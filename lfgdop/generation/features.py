@@ -1,0 +1,159 @@
+"""What entries say, as bits, so that trying an entry on a unit is one AND.
+
+*Walks* has the bit for ``(^ SUBJ NUM)=sg``. Where the input's subject is plural that bit is
+*false*, where it is singular *true*, and where the input has no NUM the word would add it.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Container, Iterable, Iterator
+from functools import cache, reduce
+from operator import or_
+from typing import NamedTuple
+
+from lfgdop.annotate.agreement import CLASH
+from lfgdop.dop.annotated.descriptions import STEM, UNCERTAIN, WORD, Description, Path, Start
+from lfgdop.generation.examples import CLAUSE_TYPE
+from lfgdop.generation.plan import Phrase, Plan, is_null
+from lfgdop.lfg import CHECK, PRED, SemanticForm, Unit, Value
+
+Place = tuple[int, Path]
+"""From a word, go up so many phrases, and then down a path."""
+Site = tuple[int, Path]
+"""A unit of the input, and the path to a bundle that it does not have yet, if any."""
+
+
+class Feature(NamedTuple):
+    place: Place
+    attribute: str
+    value: Value
+
+
+class Demand(NamedTuple):
+    """What the input makes of each feature, from one phrase. ``own`` are its own to say."""
+
+    true: int
+    false: int
+    own: int
+
+    def within(self, mask: int) -> Demand:
+        return Demand(self.true & mask, self.false & mask, self.own)
+
+
+def union(masks: Iterable[int]) -> int:
+    return reduce(or_, masks, 0)
+
+
+def atoms_of(unit: Unit) -> Iterator[tuple[str, Value]]:
+    """All but the links. A set of atoms counts as one."""
+    for attribute, value in unit.items():
+        if type(value) is not int and not (type(value) is tuple and int in map(type, value)):
+            yield attribute, value
+
+
+class Features:
+    """``functions`` are the attributes that lead from one phrase to another."""
+
+    def __init__(self, functions: frozenset[str]) -> None:
+        self.functions = functions
+        self.listed: list[Feature] = []
+        self.bits: dict[Place, dict[str, dict[Value, int]]] = {}
+        self.of_mask = cache(self._of_mask)
+
+    def mask(self, entry: Description, lemma: str) -> int:
+        """The bits of an entry, all but its own semantic form."""
+        places: dict[int, Place] = {}
+        for address, start in entry.metavariables:
+            for path, variable in entry.paths(start) if address.start == Start.SELF else ():
+                places.setdefault(variable, (address.up, path))
+        mask = 0
+        for holder, name, stated in entry.equations:
+            for attribute, value in atoms_of({name: stated}) if holder in places else ():
+                if type(value) is SemanticForm:
+                    if places[holder] == (0, ()):
+                        continue
+                    stem = lemma if value.lemma == STEM else value.lemma
+                    value = SemanticForm(stem, None, value.args, value.nonthematic)
+                values = self.bits.setdefault(places[holder], {}).setdefault(attribute, {})
+                if value not in values:
+                    values[value] = 1 << len(self.listed)
+                    self.listed.append(Feature(places[holder], attribute, value))
+                mask |= values[value]
+        return mask
+
+    def close(self) -> None:
+        """Sort the features into kinds, once all entries are read."""
+        self.rivals = {
+            place: {name: sum(values.values()) for name, values in attributes.items()}
+            for place, attributes in self.bits.items()
+        }
+        self.all_at = {place: sum(rivals.values()) for place, rivals in self.rivals.items()}
+        self.every = sum(self.all_at.values())
+        self.highest = max((up for up, _ in self.bits), default=0)
+        self.further: dict[Place, set[tuple[str, Place]]] = {}
+        for up, path in self.bits:
+            for end, step in enumerate(path):
+                self.further.setdefault((up, path[:end]), set()).add((step, (up, path[: end + 1])))
+        self.values: dict[str, set[Value]] = {}
+        for _, attribute, value in self.listed:
+            self.values.setdefault(attribute, set()).add(value)
+        self.hidden = self.spelled = self.privative = self.agreement = 0
+        for number, ((up, path), attribute, value) in enumerate(self.listed):
+            bit, is_hidden = 1 << number, CHECK in path
+            self.hidden |= bit * is_hidden
+            self.spelled |= bit * (value == WORD)
+            # With no other value to have, as with PERF +, to be absent is to be denied.
+            is_alone = len(self.values[attribute]) == 1 or attribute == PRED
+            self.privative |= bit * (is_alone and not is_hidden)
+            self.agreement |= bit * bool(up or self.functions.intersection(path))
+        self.clashes = self.with_attribute({CLASH[0]})
+        self.force = self.with_attribute({CLAUSE_TYPE}) & ~self.agreement
+        outside = {each.attribute for _, each in self._of_mask(self.agreement)}
+        self.contested = self.with_attribute(outside) | self.force
+        self.named = self.spelled & ~self.hidden
+        self.bars = cache(self._bars)
+
+    def with_attribute(self, names: Container[str]) -> int:
+        return union(1 << n for n, each in enumerate(self.listed) if each.attribute in names)
+
+    def _of_mask(self, mask: int) -> list[tuple[int, Feature]]:
+        found = []
+        while bit := mask & -mask:
+            found.append((bit, self.listed[bit.bit_length() - 1]))
+            mask ^= bit
+        return found
+
+    def _bars(self, mask: int) -> int:
+        """The bits that clash with some."""
+        return union(self.rivals[at][name] for _, (at, name, _) in self.of_mask(mask)) & ~mask
+
+    def demand(self, plan: Plan, phrase: Phrase) -> tuple[Demand, dict[Place, Site]]:
+        """Also where each place is. One behind a function that the input lacks is false."""
+        true = false = own = reached = 0
+        sites: dict[Place, Site] = {}
+        queue: list[tuple[Place, int, Path]] = []
+        above: Phrase | None = phrase
+        while above and len(queue) <= self.highest:
+            queue.append(((len(queue), ()), above.unit, ()))
+            above = above.mother
+        for place, number, missing in queue:
+            sites[place], unit = (number, missing), {} if missing else plan.units[number]
+            if attributes := self.bits.get(place):
+                rivals, here = self.rivals[place], 0
+                reached |= self.all_at[place]
+                is_own = not place[0] and phrase.bundles.get(place[1]) == number
+                for attribute in attributes.keys() & unit.keys():
+                    values, value = attributes[attribute], unit[attribute]
+                    # An unspoken unit that others share has its form from one word alone.
+                    if is_own or attribute != PRED:
+                        here |= values.get(value) or 0
+                        here |= values.get(WORD, 0) if type(value) is str else 0
+                    false |= rivals[attribute]
+                true |= here
+                own |= here if is_own and not is_null(unit) else 0
+            for step, further in self.further.get(place, ()):
+                if not missing and step in plan.steps[number]:
+                    queue.append((further, plan.steps[number][step], ()))
+                elif step not in unit and step not in self.functions and UNCERTAIN not in step:
+                    queue.append((further, number, (*missing, step)))
+        return Demand(true, (false | self.every & ~reached) & ~true, own), sites

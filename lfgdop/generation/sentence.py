@@ -1,0 +1,173 @@
+"""Putting the phrases together: one string of words, one tree, and the f-structure that results."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from lfgdop.analysis import Analysis
+from lfgdop.annotate.agreement import CLASH
+from lfgdop.dop.annotated.descriptions import WORD
+from lfgdop.generation.features import Features, atoms_of
+from lfgdop.generation.lexicon import Lexicon, Word
+from lfgdop.generation.options import Choice
+from lfgdop.generation.plan import Phrase, Plan, Unsayable, is_null, name_of
+from lfgdop.generation.punctuation import bracket
+from lfgdop.generation.spacing import Spacing
+from lfgdop.generation.trees import Branch
+from lfgdop.lfg import (
+    CHECK,
+    PRED,
+    Credit,
+    Node,
+    Representation,
+    SemanticForm,
+    Unit,
+    merge_nonbranching,
+    renumber,
+)
+from lfgdop.limits import MAX_NESTING
+
+
+class Layout(NamedTuple):
+    """A phrase's words, marks and daughters in order, the nodes over them, and its category."""
+
+    parts: Sequence[Word | Phrase]
+    tree: Branch | int
+    cat: str
+
+
+class Sentence(NamedTuple):
+    """``owners`` has each word's phrase, and ``places`` the word at each place in a layout."""
+
+    plan: Plan
+    choices: dict[Phrase, Choice]
+    layouts: dict[Phrase, Layout]
+    words: list[Word]
+    owners: list[Phrase]
+    places: dict[tuple[Phrase, int], int]
+
+    @classmethod
+    def of(
+        cls, plan: Plan, choices: dict[Phrase, Choice], layouts: dict[Phrase, Layout]
+    ) -> Sentence:
+        """Where the marks of two phrases meet, the later stays. None but a bracket comes first."""
+        found: list[tuple[Word, Phrase, int]] = []
+        stack: list[tuple[Word | Phrase, Phrase, int]] = [(plan.phrases[-1], plan.phrases[-1], 0)]
+        while stack:
+            part, owner, place = stack.pop()
+            if isinstance(part, Phrase):
+                stack += [(each, part, n) for n, each in enumerate(layouts[part].parts)][::-1]
+                continue
+            if _is_mark(part) and bracket(part.form) < 1 and found and _is_stop(found[-1][0]):
+                found.pop()
+            if not _is_stop(part) or (
+                found and not (_is_mark(found[-1][0]) and bracket(found[-1][0].form) > 0)
+            ):
+                found.append((part, owner, place))
+        places = {each[1:]: number for number, each in enumerate(found)}
+        return cls(
+            plan, choices, layouts, [w for w, _, _ in found], [p for _, p, _ in found], places
+        )
+
+    @property
+    def forms(self) -> tuple[str, ...]:
+        return tuple([word.form for word in self.words if not _is_mark(word)])
+
+    def spare(self, features: Features) -> list[int]:
+        """For each word, the bits that another phrase's words say too."""
+        counts = Counter([atom for choice in self.choices.values() for atom, _ in choice.says])
+        found = []
+        for word, owner in zip(self.words, self.owners, strict=True):
+            sites, said = (
+                self.choices[owner].sites,
+                features.of_mask(word.gives & features.agreement),
+            )
+            found.append(sum([bit for bit, (at, name, _) in said if counts[*sites[at], name] > 1]))
+        return found
+
+    def analysis(self, probability: float, lexicon: Lexicon, spacing: Spacing) -> Analysis:
+        words = spacing.capitalised([lexicon.spelled(w.lemma, w.form) for w in self.words])
+        units, credits, faults = self._solved(lexicon.features)
+        # Units are numbered as the tree meets them, which keeps the order of conjuncts.
+        numbers: dict[int, int] = {}
+        tree = self._node(self.plan.phrases[-1], words, numbers, 0)
+        for unit in range(len(units)):
+            numbers.setdefault(unit, len(numbers))
+        representation = Representation(
+            tuple(words),
+            merge_nonbranching(tree),
+            tuple([renumber(units[unit], numbers.__getitem__) for unit in numbers]),
+            credits=tuple([Credit(word, numbers[unit], name) for word, unit, name in credits]),
+            surface=spacing.surface(words, [word.cell.cat for word in self.words]),
+        )
+        return Analysis(representation, probability, faults)
+
+    def _solved(
+        self, features: Features
+    ) -> tuple[list[Unit], list[tuple[int, int, str]], tuple[str, ...]]:
+        """The input with its anchors and all that the words add, their credits, and the faults."""
+        plan, credits, faults = self.plan, [], []
+        units, anchors, firsts = [dict(unit) for unit in plan.units], {}, dict[Phrase, int]()
+        for number, (word, owner) in enumerate(zip(self.words, self.owners, strict=True)):
+            sites = self.choices[owner].sites
+            if word.lemma:
+                anchors[owner.unit] = firsts[owner] = number
+            for _, (place, attribute, value) in features.of_mask(word.gives):
+                unit, missing = sites[place]
+                for step in missing:
+                    if units[unit].setdefault(step, len(units)) == len(units):
+                        units.append({})
+                    unit = units[unit][step]  # type: ignore[assignment]
+                if attribute == CLASH[0] and attribute not in units[unit]:
+                    faults.append(f"agreement: {word.form}")
+                units[unit].setdefault(attribute, word.form if value == WORD else value)
+                if attribute == PRED:
+                    anchors[unit] = number
+                else:
+                    credits.append((number, unit, attribute))
+        for phrase in plan.phrases:
+            firsts.setdefault(phrase, min((firsts[d] for d in phrase.daughters), default=0))
+        said = {(unit, attribute) for _, unit, attribute in credits}
+        for number, unit in enumerate(units):
+            if type(form := unit.get(PRED)) is SemanticForm:
+                anchor = anchors[number] if number in anchors else firsts[plan.owners[number]]
+                unit[PRED] = form.anchored_at(anchor)
+        for number, unit in enumerate(plan.units):
+            if plan.homes[number][1] != CHECK:
+                for attribute, value in atoms_of(unit):
+                    is_free = (
+                        number in anchors if attribute == PRED else (number, attribute) in said
+                    )
+                    if not (is_free or (is_null(unit) and attribute in (PRED, "PRON-TYPE"))):
+                        owner = name_of(plan.units, plan.owners[number].unit)
+                        faults.append(f"unsaid: {attribute} {value} in {owner}")
+        return units, credits, tuple(faults)
+
+    def _node(self, phrase: Phrase, words: list[str], numbers: dict[int, int], depth: int) -> Node:
+        layout, unit = self.layouts[phrase], numbers.setdefault(phrase.unit, len(numbers))
+
+        def built(tree: Branch | int, depth: int) -> Node | None:
+            if depth >= MAX_NESTING:
+                raise Unsayable(phrase.unit, f"its tree would be over {MAX_NESTING} levels deep")
+            if not isinstance(tree, int):
+                children = [built(child, depth + 1) for child in tree.children]
+                return Node(tree.cat, unit, tuple(filter(None, children)))
+            if isinstance(part := layout.parts[tree], Phrase):
+                return self._node(part, words, numbers, depth)
+            place = self.places.get((phrase, tree))
+            return None if place is None else Node(part.cell.cat, unit, (), words[place])
+
+        node = built(layout.tree, depth)
+        assert node
+        return node
+
+
+def _is_mark(word: Word) -> bool:
+    return word.is_fixed and not (word.gives or word.lemma)
+
+
+def _is_stop(word: Word) -> bool:
+    """Whether it is a mark that can be dropped: one that says nothing, and is no bracket."""
+    return _is_mark(word) and not bracket(word.form)

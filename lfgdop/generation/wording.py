@@ -1,0 +1,229 @@
+"""The entries that one phrase could have: a head's, and those of its function words.
+
+Entries that fit the input fill one of the head's `patterns`. An atom that is still unsaid then
+brings a word of its own, as ``PFORM on`` and ``COORD-FORM and`` do.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import cache, lru_cache
+from heapq import nlargest
+from math import inf, log
+from typing import NamedTuple
+
+from lfgdop.generation.examples import Frame
+from lfgdop.generation.features import Demand, union
+from lfgdop.generation.lexicon import Cell, Lexicon
+from lfgdop.generation.patterns import Pattern, Patterns
+
+FAULT = -12.0
+"""The log factor for an atom that no word says, or a word that breaks agreement."""
+LEFT_TO_OTHERS = -1.0
+"""For an unsaid atom that other phrases often say, such as a noun's CASE."""
+ADDING, EACH_ADDED = -4.0, -0.3
+"""For saying what the input does not, and for each such atom."""
+OUT_OF_PATTERN = -4.0
+"""For an auxiliary that no pattern has room for."""
+BLOCKED, FAR_FETCHED = -10.0, -3.5
+"""For *I are* where there is *I am*, unless the rival is this much less likely."""
+MARGIN = 8.0
+"""What falls so far below the best is dropped."""
+WIDTH = 12
+"""How many ways of filling one pattern are kept."""
+
+
+class Wording(NamedTuple):
+    """The ``head`` has the semantic form. The ``rest`` of its entry is its frame and its pro."""
+
+    gives: int
+    shape: int
+    head: Cell | None
+    rest: int
+    others: tuple[Cell, ...]
+
+
+Scored = list[tuple[float, Wording]]
+Filling = tuple[float, int, tuple[Cell, ...]]
+
+
+class Wordings:
+    """A *strict* wording says all that it must, and adds no privative atom or odd auxiliary."""
+
+    def __init__(self, lexicon: Lexicon, patterns: Patterns) -> None:
+        self.lexicon, self.features, self.patterns = lexicon, lexicon.features, patterns
+        self.helped = lexicon.pros | union(cell.gives for cell in patterns.loose)
+        """What can be said after a pattern is filled."""
+        remember: Callable = lru_cache(maxsize=1 << 13)
+        self.of, self.heads = remember(self._of), remember(self._heads)
+        self._around, self._filled = remember(self._find_around), remember(self._fill)
+        self._relevant = cache(self._find_relevant)
+
+    def _find_relevant(self, cat: str) -> int:
+        """All the bits that a category's phrases can have, so that no others split the caches."""
+        slots = {slot for pattern in self.patterns.of[cat] for slot in pattern.slots}
+        cells = [*self.lexicon.cells.get(cat, ()), *self.patterns.loose]
+        cells += [cell for cell in self.patterns.counts if cell.cat in slots]
+        rests = [case | pro for _, case, pro in self.lexicon.rests.get(cat, ())]
+        return union([*rests, *(cell.gives for cell in cells), ~self.features.agreement])
+
+    def _heads(self, demand: Demand) -> tuple[dict[Cell, tuple[float, float]], int]:
+        """The cells that fit a phrase's own atoms, and the bits that are relevant to them.
+
+        Each has the most that it could weigh, for a new lemma and for any. The best are first.
+        """
+        lexicon, fits = self.lexicon, {}
+        assumed = demand._replace(true=demand.true | self.features.agreement)
+        helped = demand.own & (self.patterns.sayable | lexicon.pros)
+        for cell in lexicon.openness:
+            if not cell.gives & demand.false:
+                fit = self._fit(cell.gives | helped, assumed)
+                fits[cell] = fit + log(lexicon.totals[cell.cat]), fit
+        # A lemma may have only an entry that breaks agreement.
+        least = max((fit for _, fit in fits.values()), default=0.0) + FAULT + ADDING
+        bounds = {
+            c: (most + log(lexicon.openness[c]), most)
+            for c, (most, fit) in fits.items()
+            if fit > least
+        }
+        relevant = union(self._relevant(cat) for cat in {cell.cat for cell in bounds})
+        return dict(sorted(bounds.items(), key=lambda each: -each[1][0])), relevant
+
+    def _of(self, lemma: str, head: Frame | str, demand: Demand) -> Scored:
+        """``head`` is the frame or, where there is no form, the phrase's class."""
+        found: Scored = []
+        for is_strict in True, False:
+            if isinstance(head, str):
+                found = self._around(head, None, None, demand, is_strict)
+            else:
+                found = self._with_head(lemma, head, demand, is_strict)
+            if found:
+                break
+        return self._blocked(found, demand)
+
+    def _with_head(self, lemma: str, frame: Frame, demand: Demand, is_strict: bool) -> Scored:
+        lexicon, bounds = self.lexicon, self.heads(demand.within(~self.features.agreement))[0]
+        own = [cell for cell in lexicon.paradigms.get(lemma, ()) if cell in bounds]
+        own.sort(key=lambda cell: -bounds[cell][1] - lexicon.chance(lemma, cell))
+        found, best = Scored(), -inf
+        for cell in dict.fromkeys([*own, *bounds]):
+            if bounds[cell][0] < best - MARGIN and cell not in own:
+                break
+            weight = lexicon.chance(lemma, cell)
+            if bounds[cell][1] + weight > best - MARGIN:
+                masked = demand.within(self._relevant(cell.cat))
+                for score, wording in self._around(cell.cat, cell, frame, masked, is_strict):
+                    found.append((weight + score, wording))
+                    best = max(best, weight + score)
+        return [each for each in found if each[0] > best - MARGIN]
+
+    def _blocked(self, found: Scored, demand: Demand) -> Scored:
+        """The more specific of two words that fit blocks the other."""
+        features, best = self.features, dict[tuple, tuple[float, int]]()
+        agreeing, own = demand.true & features.agreement, ~(features.agreement | features.hidden)
+        if not agreeing:
+            return found
+        ranked = [
+            (score, each, (each.shape, each.gives & own), (each.gives & agreeing).bit_count())
+            for score, each in sorted(found, key=lambda each: -each[0])
+        ]
+        for score, _, key, shown in ranked:
+            first, most = best.setdefault(key, (score, shown))
+            if score > first + FAR_FETCHED and shown > most:
+                best[key] = first, shown
+        return [(score + BLOCKED * (n < best[key][1]), each) for score, each, key, n in ranked]
+
+    def _unsaid(self, gives: int, demand: Demand) -> int:
+        """An atom has two bits if some word names it, and either says it."""
+        unsaid = demand.own & ~gives
+        return unsaid and unsaid & ~self.features.bars(gives & demand.own)
+
+    def _fit(self, gives: int, demand: Demand) -> float:
+        features, shared, added = self.features, self.lexicon.shared, gives & ~demand.true
+        fit = FAULT if added & features.clashes else 0.0
+        if unsaid := self._unsaid(gives, demand):
+            fit += FAULT * (unsaid & ~shared).bit_count()
+            fit += LEFT_TO_OTHERS * (unsaid & shared).bit_count()
+        if added := added & ~features.hidden:
+            fit += ADDING * (1 + (added & features.privative).bit_count())
+            fit += EACH_ADDED * added.bit_count()
+        return fit
+
+    def _barred(self, demand: Demand, is_strict: bool) -> int:
+        return demand.false | self.features.privative & ~demand.true if is_strict else demand.false
+
+    def _fill(self, cat: str, demand: Demand, is_strict: bool) -> list[tuple[Filling, Pattern]]:
+        """Each way to fill each pattern, the likeliest first."""
+        bars, barred, found = self.features.bars, self._barred(demand, is_strict), []
+        for pattern in self.patterns.of.get(cat) or [Pattern(0.0, 0, ())]:
+            fillings: list[Filling] = [(pattern.weight, 0, ())]
+            for slot in pattern.slots:
+                fillers = self.patterns.fillers(cat, pattern.slots, slot) if fillings else ()
+                fillings = [
+                    (score + more, gives | cell.gives, (*cells, cell))
+                    for cell, more in fillers
+                    if not cell.gives & barred
+                    for score, gives, cells in fillings
+                    if not gives & bars(cell.gives)
+                ]
+                if len(fillings) > WIDTH:
+                    fillings = nlargest(WIDTH, fillings, lambda f: f[0] + self._fit(f[1], demand))
+            found += [(filling, pattern) for filling in fillings]
+        return sorted(found, key=lambda each: -each[0][0])
+
+    def _find_around(
+        self, cat: str, head: Cell | None, frame: Frame | None, demand: Demand, is_strict: bool
+    ) -> Scored:
+        features, barred = self.features, self._barred(demand, is_strict)
+        own, found, best = head.gives if head else 0, Scored(), -inf
+        if own & barred:
+            return []
+        rests = self.lexicon.endings(frame, head) if head and frame else [(0.0, 0)]
+        rests = [each for each in rests if not each[1] & barred]
+        needed, bars = ~self.lexicon.shared if is_strict else 0, features.bars(own)
+        for (score, gives, others), pattern in self._filled(cat, demand, is_strict):
+            if score + rests[0][0] < best - MARGIN:
+                break
+            if gives & bars or self._unsaid(gives | own, demand) & needed & ~self.helped:
+                continue
+            likely = union(rest for weight, rest in rests if weight > rests[0][0] - MARGIN)
+            filling = score, gives | own, others
+            score, gives, others = self._completed(filling, cat, demand, likely, is_strict)
+            more, rest = max(
+                (weight + self._fit(gives | rest, demand), rest)
+                for weight, rest in rests
+                if not rest & features.bars(gives)
+            )
+            if not self._unsaid(gives | rest, demand) & needed:
+                found.append(
+                    (score + more, Wording(gives | rest, pattern.shape, head, rest, others))
+                )
+                best = max(best, score + more)
+        return found
+
+    def _completed(
+        self, filling: Filling, cat: str, demand: Demand, left: int, is_strict: bool
+    ) -> Filling:
+        """With a further word for each atom that is unsaid, but those that are ``left``."""
+        score, gives, cells = filling
+        features, patterns = self.features, self.patterns
+        wanted = (patterns.sayable & ~self.lexicon.shared | features.named) & ~left
+        while unsaid := self._unsaid(gives, demand) & wanted:
+            first = unsaid & features.named or unsaid
+            bit, wanted = first & -first, wanted & ~(first & -first)
+            barred = self._barred(demand, is_strict) | features.bars(gives) | gives & features.named
+            options = [
+                (
+                    (cell.gives & demand.own).bit_count(),
+                    weight + self._fit(gives | cell.gives, demand),
+                    weight,
+                    cell,
+                )
+                for cell, weight in patterns.sayers(cat, bit)
+                if not cell.gives & barred and (cell in patterns.loose or not is_strict)
+            ]
+            if options:
+                *_, weight, cell = max(options)
+                score += 0 if bit & features.named else weight + OUT_OF_PATTERN
+                gives, cells = gives | cell.gives, (*cells, cell)
+        return score, gives, cells

@@ -31,7 +31,10 @@ SIZES = (1, 2, 3, 5, 9)
 
 
 class Item(NamedTuple):
-    """``role`` is a daughter's function or a function word's category, and ``key`` its lemma."""
+    """``role`` is a daughter's function or a function word's category, and ``key`` its lemma.
+
+    A function word's ``size`` tells it from the others of its category.
+    """
 
     role: Any
     cat: Any
@@ -175,7 +178,7 @@ class Examples:
             lambda n: role_of(self.subtrees.description(n).role().split("&")), self.annotation
         )
         role[self.mother < 0] = names[ROOT]
-        known = list(names)
+        known = self.known()
         self.roles = frozenset(str(known[n]) for n in np.unique(role[daughters]))
         conjuncts = daughters[role[daughters] == names[MEMBERS]]
         self.first, last = np.full((2, len(nodes)), -1)
@@ -205,16 +208,25 @@ class Examples:
             (word_roles, role[daughters]),
             (self.cat[words], self.cat[daughters]),
             (np.where(self.has_form, self.key, self.word)[words], key[daughters]),
-            (np.zeros_like(words), sizes),
+            (self._ranks(), sizes),
         )
         table = np.array([np.concatenate(pair) for pair in columns])
         order = np.lexsort(table[:2])
         self.item_nodes, self.item_phrases = table[:2, order]
         self.items, self.item_is_word = Item(*table[2:, order]), order < len(words)
 
+    def _ranks(self) -> Array:
+        """[words]: 1, 2 and so on where a phrase has several of one category, and otherwise 0."""
+        keys = self.top[self.words] * len(self.names) + self.cat[self.words]
+        order = np.argsort(keys, kind="stable")
+        first, end = (keys[order].searchsorted(keys[order], side) for side in ("left", "right"))
+        ranks = np.empty_like(keys)
+        ranks[order] = (np.arange(len(keys)) - first + 1) * (end - first > 1)
+        return ranks
+
 
 def _facts(entry: Description) -> tuple[Frame | str, dict[str, str], bool]:
-    """An entry's frame, if it has a form; its own unit's atoms; and whether any atom is the word itself."""
+    """Its frame, if it has a form; its own unit's atoms; and whether any atom is the word."""
     own = entry.variable(SELF)
     atoms = {name: v for holder, name, v in entry.equations if holder == own and type(v) is str}
     return frame_of(entry.form()), atoms, any(value == WORD for _, _, value in entry.equations)

@@ -47,7 +47,9 @@ def union(masks: Iterable[int]) -> int:
 def atoms_of(unit: Unit) -> Iterator[tuple[str, Value]]:
     """All but the links. A set of atoms counts as one."""
     for attribute, value in unit.items():
-        if type(value) is not int and not (type(value) is tuple and int in map(type, value)):
+        if type(value) is not int and (
+            type(value) is not tuple or (value and int not in map(type, value))
+        ):
             yield attribute, value
 
 

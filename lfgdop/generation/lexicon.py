@@ -1,8 +1,6 @@
 """The corpus's words, looked up by what they say.
 
-A *cell* is a place in a paradigm: a category with an inflection. A lemma that the corpus lacks in
-a cell takes its form from another cell that is always spelled alike (*eaten*, passive or perfect),
-and otherwise from the lemmas that end as it does (*blicked*, like *kicked*).
+A *cell* is a place in a paradigm: a category with an inflection, such as N with NUM pl.
 """
 
 from __future__ import annotations
@@ -16,10 +14,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lfgdop.dop.annotated.descriptions import STEM
-from lfgdop.generation.examples import Examples, Frame, is_mark
+from lfgdop.dop.annotated.descriptions import SELF, STEM
+from lfgdop.generation.examples import Examples, Frame
 from lfgdop.generation.features import Features, union
-from lfgdop.text.lemmas import analogy
+from lfgdop.lfg import SemanticForm
 
 BORROWING = 3.0
 """The count that a lemma's unseen cells in a category share."""
@@ -27,8 +25,6 @@ OPEN_CLASS = 20
 """A cell with so many lemmas takes a new one freely."""
 FREQUENT = 10
 """A lemma with so many tokens has shown what it demands."""
-ALIKE = 0.95
-"""Two cells are spelled alike if this share of their lemmas are."""
 RARE = 1e-4
 """The weight of what the corpus gives no reason to expect."""
 OFTEN = 0.05
@@ -53,8 +49,8 @@ class Word(NamedTuple):
 
 
 class Lexicon:
-    def __init__(self, examples: Examples, features: Features, is_english: bool) -> None:
-        self.features, self.is_english = features, is_english
+    def __init__(self, examples: Examples, features: Features) -> None:
+        self.features = features
         self.words: dict[Cell, dict[str, Counter[str]]] = defaultdict(lambda: defaultdict(Counter))
         """By cell and lemma. A word with no semantic form has the lemma ""."""
         self.paradigms: dict[str, Counter[Cell]] = defaultdict(Counter)
@@ -77,10 +73,9 @@ class Lexicon:
         self.governed = {name for frame, _, _ in rests for part in frame for name in part}
         self.endings = cache(self._endings)
         remember: Callable = lru_cache(maxsize=1 << 15)
-        self.forms, self.chance = remember(self._forms), remember(self._chance)
-        self.analogy, self.is_alike = cache(self._analogy), cache(self._is_alike)
-        self.lemmas, self.is_bare = cache(self._lemmas), cache(self._is_bare)
-        self.kinship, self.twins = cache(self._kinship), remember(self._twins)
+        self.chance, self.twins = remember(self._chance), remember(self._twins)
+        self.dropped = remember(self._dropped)
+        self._lemmas, self._kinship = cache(self._find_lemmas), cache(self._find_kinship)
 
     def _read(self, examples: Examples) -> dict[int, Cell]:
         """Returns the cell of each leaf that has no semantic form."""
@@ -92,6 +87,15 @@ class Lexicon:
         mask = cache(lambda part, lemma: features.mask(subtrees.description(part), lemma))
 
         @cache
+        def has_stem(entry: int) -> bool:
+            """Whether the lemma is another unit's, as in ``(^ SPEC DET PRED)='the'``."""
+            whole = subtrees.description(entry)
+            others = [
+                value for holder, _, value in whole.equations if holder != whole.variable(SELF)
+            ]
+            return any(type(value) is SemanticForm and value.lemma == STEM for value in others)
+
+        @cache
         def read(entry: int, lemma: str) -> tuple[int, tuple[Frame, int, int] | None]:
             frame, inflection, pro = (mask(part, lemma) for part in subtrees.parts[entry].tolist())
             gives, form = frame | inflection | pro, subtrees.description(entry).form()
@@ -101,13 +105,12 @@ class Lexicon:
             return gives & ~(case | pro), ((form.args, form.nonthematic), case, pro)
 
         self.spellings: dict[tuple[str, str], Counter[str]] = defaultdict(Counter)
-        names, found, entries = list(examples.names), {}, Counter[tuple]()
-        has_stems = [text.count(STEM) > ('[0, "PRED"' in text) for text in subtrees.descriptions]
+        names, found, entries = examples.known(), {}, Counter[tuple]()
         for use, count, weight in zip(uses.tolist(), counts.tolist(), inside.tolist(), strict=True):
             leaf, cat = divmod(use, len(names))
             word, lemma, entry = subtrees.leaves[leaf]
-            gives, rest = read(entry, lemma * has_stems[entry])
-            cell, lemma = Cell(str(names[cat]), gives), lemma if rest else ""
+            gives, rest = read(entry, lemma * has_stem(entry))
+            cell, lemma = Cell(names[cat], gives), lemma if rest else ""
             self.words[cell][lemma][word.lower()] += count
             self.paradigms[lemma][cell] += count
             if lemma in ("", "pro"):
@@ -132,29 +135,26 @@ class Lexicon:
             if cell.cat == cat and cell.gives & types and count >= FREQUENT and other not in known:
                 known[other], self.words[other] = 1, self.words[cell]
 
-    def spelled(self, lemma: str, form: str) -> str:
-        """A form with the capitals that it usually has."""
-        if known := self.spellings.get((lemma, form)):
-            return max(known, key=known.__getitem__)
-        size = next((n for n, (a, b) in enumerate(zip(lemma.lower(), form)) if a != b), len(form))  # noqa: B905
-        return lemma[:size] + form[min(size, len(lemma)) :]
-
     def _chance(self, lemma: str, cell: Cell) -> float:
-        """log P(cell | its category, lemma), less for a category unlike those that the lemma has."""
-        paradigm, share, total, kinship = (
-            self.paradigms.get(lemma, {}),
-            self.openness[cell],
-            0,
-            RARE**2,
+        """log P(cell | category, lemma), less for a category unlike those that the lemma has."""
+        paradigm, borrowed = self.paradigms.get(lemma), BORROWING * self.openness[cell]
+        if not paradigm:
+            return log(self.openness[cell])
+        kinship = max([self._kinship(other.cat, cell.cat) for other in paradigm])
+        total = sum([count for other, count in paradigm.items() if other.cat == cell.cat])
+        chance = kinship * (paradigm.get(cell, 0) + borrowed) / (total + BORROWING)
+        return log(chance * RARE if self.dropped(lemma, cell) else chance)
+
+    def _dropped(self, lemma: str, cell: Cell) -> int:
+        """The agreement that a cell lacks and the lemma nearly always has, as in *a dogs*."""
+        paradigm, shown = self.paradigms.get(lemma, {}) if lemma else {}, ~self.features.hidden
+        least = FREQUENT * (2 * paradigm.get(cell, 0) + 1)
+        return union(
+            more
+            for other, count in paradigm.items()
+            if count >= least
+            and not (more := (other.gives ^ cell.gives) & shown) & (cell.gives | ~self.shared)
         )
-        for other, count in paradigm.items():
-            kinship = max(kinship, self.kinship(other.cat, cell.cat))
-            if other.cat == cell.cat:
-                total += count
-                if count >= FREQUENT and other != cell and not cell.gives & ~other.gives:
-                    share = self.openness[cell] * RARE  # It only drops a demand, as in "a dogs".
-        chance = (paradigm.get(cell, 0) + BORROWING * share) / (total + BORROWING)
-        return log(chance * kinship if paradigm else chance)
 
     def _endings(self, frame: Frame, cell: Cell) -> list[tuple[float, int]]:
         """The rests that a cell may have in a frame, with log P(frame, case and pro | cell).
@@ -190,75 +190,15 @@ class Lexicon:
             {name for name in uses if outside[name] > OFTEN * uses[name]}
         )
 
-    def _lemmas(self, cat: str) -> set[str]:
+    def _find_lemmas(self, cat: str) -> set[str]:
         return {lemma for cell in self.cells[cat] for lemma in self.words[cell]}
 
-    def _kinship(self, first: str, second: str) -> float:
+    def _find_kinship(self, first: str, second: str) -> float:
         """How far two categories have the same lemmas."""
-        lemmas = self.lemmas(first), self.lemmas(second)
+        lemmas = self._lemmas(first), self._lemmas(second)
         return max(len(lemmas[0] & lemmas[1]) / min(map(len, lemmas)), RARE) ** 2
-
-    def _forms(self, lemma: str, cell: Cell) -> dict[str, int]:
-        """Each form in lower case, with its count. There is none if no analogy applies."""
-        known = self.words[cell].get(lemma)
-        if (not known or known.total() == 1) and lemma not in ("", "pro") and self.is_bare(cell):
-            return {lemma.lower(): 1}
-        if known:
-            most = max(known.values())
-            # What is rare beside another form, and seen once, is a slip of the pen.
-            return {form: n for form, n in known.most_common() if n > 1 or most < FREQUENT}
-        for other, _ in self.paradigms.get(lemma, Counter()).most_common():
-            if self.is_alike(other, cell):
-                return self.forms(lemma, other)
-        guess = self.analogy(cell)(lemma.lower())
-        if self.is_english and guess != lemma.lower() and not is_mark(lemma):
-            for tag, listed in _dictionary(lemma.lower()).items():
-                if self.is_alike(tag, cell):
-                    return {listed[0]: 1}
-        return {guess: 1} if guess else {}
-
-    def nearest(self, lemma: str, cell: Cell) -> str:
-        """Where no analogy applies, the lemma's form in the cell that is most like this one."""
-        paradigm = self.paradigms.get(lemma, ())
-        other = min(paradigm, key=lambda each: (each.gives ^ cell.gives).bit_count(), default=None)
-        return self._usual(lemma, other) if other else lemma.lower()
-
-    def _usual(self, lemma: str, cell: Cell) -> str:
-        forms = self.words[cell][lemma]
-        return max(forms, key=forms.__getitem__)
-
-    def _analogy(self, cell: Cell) -> Callable[[str], str | None]:
-        return analogy((lemma.lower(), self._usual(lemma, cell)) for lemma in self.words[cell])
-
-    def _is_bare(self, cell: Cell) -> bool:
-        """Whether its forms are just their lemmas."""
-        same = [lemma.lower() in forms for lemma, forms in self.words[cell].items()]
-        return sum(same) >= ALIKE * len(same)
-
-    def _is_alike(self, source: Cell | str, cell: Cell) -> bool:
-        """``source`` is a cell, or a tag in the English dictionary."""
-        lemmas, votes = list(self.words[cell]), []
-        if isinstance(source, str):
-            for lemma in lemmas[:: len(lemmas) // 200 + 1]:
-                if listed := _dictionary(lemma).get(source):
-                    votes.append(self._usual(lemma, cell) in listed)
-        else:
-            for lemma in (each for each in lemmas if each in self.words[source]):
-                votes.append(self._usual(lemma, cell) in self.words[source][lemma])
-        return len(votes) > 2 and sum(votes) >= ALIKE * len(votes)
 
     def _twins(self, lemma: str, cell: Cell) -> list[Cell]:
         """The lemma's cells that say only part of what one does, as *l'* does of *la*."""
-        return [
-            other
-            for other in self.paradigms.get(lemma, ())
-            if other.cat == cell.cat and other != cell and not other.gives & ~cell.gives
-        ]
-
-
-@lru_cache(maxsize=1 << 12)
-def _dictionary(lemma: str) -> dict[str, tuple[str, ...]]:
-    """No analogy leads from *hide* to *hid*, so English has the lemmatiser's dictionary too."""
-    from lemminflect import getAllInflections
-
-    return getAllInflections(lemma)
+        cells = (each for each in self.paradigms.get(lemma, ()) if each.cat == cell.cat)
+        return [each for each in cells if each != cell and not each.gives & ~cell.gives]

@@ -13,7 +13,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from lfgdop.dop.annotated.descriptions import WORD, Path
+from lfgdop.annotate.entries import FILLERS
+from lfgdop.dop.annotated.descriptions import SUBJECT, WORD, Path
 from lfgdop.generation.examples import (
     CLAUSE_TYPE,
     LAST,
@@ -24,12 +25,13 @@ from lfgdop.generation.examples import (
     frame_of,
     rows,
 )
-from lfgdop.generation.features import Demand, Feature, Place, Site
+from lfgdop.generation.features import Demand, Feature, Place, Site, atoms_of
+from lfgdop.generation.inflection import Inflection
 from lfgdop.generation.lexicon import Word
 from lfgdop.generation.plan import Phrase, Plan, Unsayable
 from lfgdop.generation.votes import Chains, Votes
-from lfgdop.generation.wording import MARGIN, Wording, Wordings
-from lfgdop.lfg import MEMBERS, Value
+from lfgdop.generation.wording import ADDING, FAULT, MARGIN, Wording, Wordings
+from lfgdop.lfg import MEMBERS, PRED, Value
 
 Atom = tuple[int, Path, str]
 """A site and an attribute."""
@@ -53,6 +55,9 @@ class Option(NamedTuple):
     force: Value
 
 
+Scored = list[tuple[float, Option]]
+
+
 class Choice(NamedTuple):
     """An option in its place in the input."""
 
@@ -61,6 +66,10 @@ class Choice(NamedTuple):
     setting: Setting
     sites: dict[Place, Site]
     says: list[tuple[Atom, Value]]
+
+
+def _is_filler(role: str) -> bool:
+    return role.split("&")[0] in FILLERS
 
 
 def _role_chains(force: Any, function: Any, place: Any) -> Chains:
@@ -84,9 +93,11 @@ def _daughter_chains(force: Any, is_root: Any, role: Any, key: Any) -> Chains:
 
 
 class Options:
-    def __init__(self, examples: Examples, wordings: Wordings, stranded: int) -> None:
+    def __init__(
+        self, examples: Examples, wordings: Wordings, inflection: Inflection, stranded: int
+    ) -> None:
         self.wordings, self.lexicon, self.features = wordings, wordings.lexicon, wordings.features
-        self.stranded = stranded
+        self.inflection, self.stranded = inflection, stranded
         names, shapes = examples.names, wordings.patterns.shapes
 
         def cases(phrases: np.ndarray) -> tuple[np.ndarray, Setting]:
@@ -110,17 +121,25 @@ class Options:
         )
         self.by_setting = Votes(_setting_chains(setting, place, kin), shapes[phrases], names)
 
-        places, setting = cases(examples.owner[examples.daughters])
-        daughters = examples.daughters[places]
-        daughter = examples.role[daughters], examples.setting.key[daughters]
-        chains = _daughter_chains(setting.force, setting.function == names[ROOT], *daughter)
-        self.by_daughter = Votes(chains, shapes[examples.owner[daughters]], names)
+        # A clause with no filler has that for one more daughter, since it matters to a question.
+        daughters, setting = examples.daughters, examples.setting
+        is_filler = np.isin(
+            examples.role[daughters], [names[r] for r in examples.roles if _is_filler(r)]
+        )
+        plain = np.setdiff1d(np.flatnonzero(setting.force), examples.owner[daughters[is_filler]])
+        mothers = np.append(examples.owner[daughters], plain)
+        role, key = (np.append(each[daughters], 0 * plain) for each in (examples.role, setting.key))
+        places, setting = cases(mothers)
+        chains = _daughter_chains(
+            setting.force, setting.function == names[ROOT], role[places], key[places]
+        )
+        self.by_daughter = Votes(chains, shapes[mothers[places]], names)
         remember: Callable = lru_cache(maxsize=1 << 14)
         self._options, self._factors = remember(self._find_options), remember(self._find_factors)
 
     def of(self, plan: Plan, phrase: Phrase, below: dict[Phrase, list[Choice]]) -> list[Choice]:
         """The best first. ``below`` has those of its daughters and its elder sisters."""
-        features, outer, cat, place, kin = self.features, phrase, "", 0, 0
+        outer, cat, place, kin = phrase, "", 0, 0
         while outer.mother and outer.role in (MEMBERS, LAST):
             outer = outer.mother
         if outer is not phrase and phrase.mother:
@@ -131,37 +150,22 @@ class Options:
             cat = MEMBERS + first.setting.cat * bool(phrase.conjuncts[0].form)
             kin = first.option.shape
         above = (outer.mother.key, frame_of(outer.mother.form)) if outer.mother else ("", "")
-        force = phrase.force or ANY
+        setting = Setting(outer.role, *above, cat, phrase.key, phrase.force or ANY)
 
-        demand, sites = features.demand(plan, phrase)
-        if phrase.unit in plan.stranding:
-            demand = self._shared_out(phrase, demand)
-        if phrase.form:
-            demand = demand.within(self.wordings.heads(demand.within(~features.agreement))[1])
-        named = features.of_mask(demand.true & features.spelled)
+        demand, sites = self._demand(plan, phrase)
+        named = self.features.of_mask(demand.true & self.features.spelled)
         spelled = tuple(
             [(bit, str(plan.units[sites[at][0]][name])) for bit, (at, name, _) in named]
         )
-        head = frame_of(phrase.form) or cat
-        options, shapes = self._options(
-            phrase.lemma, head, demand, spelled, (force, outer.role, place)
-        )
+        head, role = frame_of(phrase.form) or cat, (setting.force, outer.role, place)
+        options, shapes = self._options(phrase.lemma, head, demand, spelled, role)
         if not options:
-            raise Unsayable(phrase.unit, "no word in the corpus has all its features")
-
+            atoms = [f"{a} {v}" for a, v in atoms_of(plan.units[phrase.unit]) if a != PRED]
+            raise Unsayable(phrase.unit, f"no word in the corpus has all of {', '.join(atoms)}")
         if len(shapes) > 1:
-            # A complement's form is its governor's to choose, whatever its own lemma mostly has.
-            key = (
-                None
-                if outer.role in self.wordings.lexicon.governed and force == ANY
-                else phrase.key
-            )
-            chains = _setting_chains(Setting(outer.role, *above, cat, key, force), place, kin)
-            votes = [self.by_setting.factors(chains, shapes)]
-            for role, key in dict.fromkeys([(each.role, each.key) for each in phrase.daughters]):
-                votes.append(self._factors(shapes, force, outer.role == ROOT, role, key))
-            factors = {shape: log(prod(each)) for shape, *each in zip(shapes, *votes, strict=True)}
-            options = _leading([(score + factors[each.shape], each) for score, each in options])
+            options = self._voted(phrase, options, shapes, setting, place, kin)
+            if place == 1 and phrase.form and phrase.mother:
+                options = self._under_set(self._demand(plan, phrase.mother)[0], options)
         found = []
         for score, option in options:
             own = option.words[0].cell.cat if phrase.form else cat
@@ -170,19 +174,58 @@ class Options:
             found.append(Choice(score, option, setting, sites, says))
         return found
 
+    def _demand(self, plan: Plan, phrase: Phrase) -> tuple[Demand, dict[Place, Site]]:
+        demand, sites = self.features.demand(plan, phrase)
+        if phrase.unit in plan.stranding:
+            # A stranded marker is its gap's to say, and not its filler's.
+            marks = demand.true & self.stranded
+            at_filler = Demand(demand.true & ~marks, demand.false | marks, demand.own & ~marks)
+            demand = at_filler if phrase.bundles else demand._replace(own=marks)
+        if phrase.form:
+            demand = demand.within(self.wordings.heads(demand.within(~self.features.agreement))[1])
+        return demand, sites
+
+    def _voted(
+        self,
+        phrase: Phrase,
+        options: Scored,
+        shapes: tuple[int, ...],
+        setting: Setting,
+        place: int,
+        kin: int,
+    ) -> Scored:
+        is_root = setting.function == ROOT
+        if setting.function in self.lexicon.governed and not phrase.force:
+            # A complement's form is its governor's to choose, whatever its own lemma mostly has.
+            setting = setting._replace(key=None)
+        votes = [self.by_setting.factors(_setting_chains(setting, place, kin), shapes)]
+        daughters = dict.fromkeys([(each.role, each.key) for each in phrase.daughters])
+        if phrase.force and not any(_is_filler(role) for role, _ in daughters):
+            daughters["", ""] = None
+        votes += [self._factors(shapes, setting.force, is_root, *each) for each in daughters]
+        factors = {shape: log(prod(each)) for shape, *each in zip(shapes, *votes, strict=True)}
+        # A sentence with a subject is a clause, so it costs nothing to add that.
+        refund = -ADDING * (
+            is_root and not phrase.force and any(r == SUBJECT for r, _ in daughters)
+        )
+        return _leading([(s + factors[o.shape] + refund * bool(o.force), o) for s, o in options])
+
+    def _under_set(self, demand: Demand, options: Scored) -> Scored:
+        """A first conjunct must suit its set's auxiliaries, as in *will come and go*."""
+        found = []
+        for score, option in options:
+            cat = MEMBERS + option.words[0].cell.cat
+            patterns = self.wordings.patterns.of[cat]
+            best = max((each for each, _ in self.wordings.of("", cat, demand)), default=FAULT)
+            found.append((score + best - (patterns[0].weight if patterns else 0), option))
+        return _leading(found)
+
     def _find_factors(self, shapes: tuple[int, ...], *daughter: Any) -> list[float]:
         return self.by_daughter.factors(_daughter_chains(*daughter), shapes)
 
-    def _shared_out(self, phrase: Phrase, demand: Demand) -> Demand:
-        """A stranded marker is its gap's to say, and not its filler's."""
-        marks = demand.true & self.stranded
-        if phrase.bundles:
-            return Demand(demand.true & ~marks, demand.false | marks, demand.own & ~marks)
-        return demand._replace(own=marks)
-
     def _find_options(
         self, lemma: str, head: Frame | str, demand: Demand, spelled: Spelled, role: tuple
-    ) -> tuple[list[tuple[float, Option]], tuple[int, ...]]:
+    ) -> tuple[Scored, tuple[int, ...]]:
         """The options that a role leaves in the running, and their shapes."""
         features, scored = self.features, self.wordings.of(lemma, head, demand)
         if len(shapes := list({each.shape: 0 for _, each in scored})) > 1:
@@ -190,14 +233,14 @@ class Options:
                 zip(shapes, self.by_role.factors(_role_chains(*role), shapes), strict=True)
             )
             scored = [(score + log(factors[each.shape]), each) for score, each in scored]
-        found, seen = list[tuple[float, Option]](), dict[tuple, list[int]]()
+        found, seen = Scored(), dict[tuple, list[int]]()
         visible, best = self.lexicon.shared & ~features.hidden | features.agreement, -inf
         for score, wording in sorted(scored, key=lambda each: -each[0]):
             if score < best - MARGIN or len(found) == WIDTH:
                 break
-            if (words := self._words(lemma, wording, spelled)) is None:
+            if (words := self._words(lemma, wording, spelled, demand)) is None:
                 continue
-            if wording.head and not self.lexicon.forms(lemma, wording.head):
+            if wording.head and not self.inflection.forms(lemma, wording.head):
                 score += GUESS
             # The same words count again only if they say more of the input, or add other things.
             gives, forms = wording.gives, [word.form for word in words]
@@ -219,26 +262,29 @@ class Options:
         force = says.get(((0, ()), CLAUSE_TYPE))
         return Option(shape, words, tuple(says.values()), force.value if force else "")
 
-    def _words(self, lemma: str, wording: Wording, spelled: Spelled) -> tuple[Word, ...] | None:
+    def _words(
+        self, lemma: str, wording: Wording, spelled: Spelled, demand: Demand
+    ) -> tuple[Word, ...] | None:
         """None if the input names another pronoun than this entry's."""
         words, cells = [], [(cell, cell.gives, "") for cell in wording.others]
         if wording.head:
             cells.insert(0, (wording.head, wording.head.gives | wording.rest, lemma))
         for cell, gives, stem in cells:
-            forms = self.lexicon.forms(stem, cell) or [self.lexicon.nearest(stem, cell)]
+            forms = self.inflection.forms(stem, cell) or [self.inflection.nearest(stem, cell)]
             named = [form for bit, form in spelled if bit & gives]
-            # "She" cannot borrow the entry of "it". Only a new pronoun can.
-            if (
-                stem
-                and named
-                and named[0] not in forms
-                and (stem, named[0].lower()) in self.lexicon.spellings
-            ):
-                return None
+            if stem and named and named[0] not in forms:
+                # "She" cannot borrow the entry of "it", unless all its own are of another kind.
+                own = [
+                    c
+                    for c in self.lexicon.paradigms.get(stem, ())
+                    if named[0].lower() in self.lexicon.words[c][stem]
+                ]
+                if not all(c.gives & demand.false & ~self.lexicon.shared for c in own):
+                    return None
             words.append(Word(cell, gives, stem, next(iter(named or forms)), bool(named)))
         return tuple(words)
 
 
-def _leading(scored: list[tuple[float, Option]]) -> list[tuple[float, Option]]:
+def _leading(scored: Scored) -> Scored:
     scored.sort(key=lambda each: -each[0])
     return [each for each in scored if each[0] > scored[0][0] - MARGIN]

@@ -1,8 +1,8 @@
 """The function words that go with a head.
 
 A *pattern* is the categories of a phrase's auxiliaries, such as HAVE[fin] BE[perf] before a
-V[pass]. Its *shape* is the category of its first word, which is what a governor selects. A word
-that the input names, as ``PFORM on`` does, is in no pattern, and neither is a question mark.
+V[pass]. A phrase's *shape* is its first such word, or else its head's category: that is
+what a governor selects. A word that the input names, as ``PFORM on`` does, is in no pattern, and neither is a question mark.
 """
 
 from __future__ import annotations
@@ -18,12 +18,14 @@ from lfgdop.generation.examples import Examples, is_mark
 from lfgdop.generation.features import union
 from lfgdop.generation.lexicon import Cell, Lexicon
 
+UNUSUAL = 0.005
+"""A pattern that is this rare beside the commonest does not show that a head takes auxiliaries."""
+
 
 class Pattern(NamedTuple):
     """``weight`` is its log count."""
 
     weight: float
-    shape: int
     slots: tuple[str, ...]
 
 
@@ -35,14 +37,18 @@ class Patterns:
         listed = words[is_listed][np.argsort(examples.top[words[is_listed]], kind="stable")]
         slots = examples.sequences(examples.top[listed], examples.cat[listed])
         names = examples.known()
-        self.shapes = examples.numbered(lambda a, b: (*names[b], names[a])[0], cats, slots)
+        first = listed[np.diff(examples.top[listed], prepend=-1) > 0]
+        self.names, self.shapes = examples.names, cats.copy()
         """[nodes]: each phrase's shape."""
+        self.shapes[examples.top[first]] = examples.numbered(
+            lambda leaf: self._shape(lexicon.cell_of[leaf]), examples.leaf[first]
+        )
 
         self.of: dict[str, list[Pattern]] = defaultdict(list)
         """By the head's category, the commonest first."""
-        columns = (each[examples.phrases] for each in (cats, self.shapes, slots))
-        for (cat, shape, pattern), count in examples.counted(*columns).most_common():
-            self.of[cat].append(Pattern(log(count), examples.names[shape], pattern))
+        counts = examples.counted(cats[examples.phrases], slots[examples.phrases])
+        for (cat, pattern), count in counts.most_common():
+            self.of[cat].append(Pattern(log(count), pattern))
 
         self._beside, self._kinds = Counter[tuple[str, Cell]](), Counter[tuple]()
         owners = examples.top[words]
@@ -62,6 +68,12 @@ class Patterns:
         self.loose = self.marks | {c for c in self.counts if c.gives & self.features.named}
         self.sayable = union(cell.gives for cell in self.counts)
         self.fillers, self.sayers = cache(self._fillers), cache(self._sayers)
+
+    def shape(self, cat: str, cells: tuple[Cell, ...]) -> int:
+        return self.names.get(self._shape(cells[0]) if cells else cat, 0)
+
+    def _shape(self, cell: Cell) -> Cell:
+        return Cell(cell.cat, self._kind(cell).gives & ~self.features.hidden)
 
     def _kind(self, cell: Cell) -> Cell:
         """*Is* and *are* are of one kind, in statements and in questions."""
@@ -85,7 +97,15 @@ class Patterns:
 
     def _sayers(self, cat: str, bit: int) -> list[tuple[Cell, float]]:
         """The cells that say an atom, each with its log share beside such a head."""
-        counts = {cell: count for cell, count in self.counts.items() if cell.gives & bit}
+        usual = self.of[cat][0].weight + log(UNUSUAL) if self.of[cat] else 0
+        slots = {
+            slot for pattern in self.of[cat] if pattern.weight > usual for slot in pattern.slots
+        }
+        counts = {
+            cell: count
+            for cell, count in self.counts.items()
+            if cell.gives & bit and (cell in self.loose or cell.cat in slots)
+        }
         total = sum(counts.values())
         weights = {cell: self._beside[cat, cell] + n / total for cell, n in counts.items()}
         return [(cell, log(weight / sum(weights.values()))) for cell, weight in weights.items()]

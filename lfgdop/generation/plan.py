@@ -125,7 +125,8 @@ def name_of(units: Sequence[Unit], number: int, root: int = 0) -> str:
     while not forms(units[number]) and number != root and number in steps:
         number, attribute = steps[number]
         name += "a conjunct of " if attribute == MEMBERS else f"the {attribute} of "
-    return name + next((f"'{form.lemma}'" for form in forms(units[number])), "the outermost unit")
+    lemmas = (f"'{units[number].get(PRONOUN, form.lemma)}'" for form in forms(units[number]))
+    return name + next(lemmas, "the outermost unit")
 
 
 def is_null(unit: Unit) -> bool:

@@ -8,7 +8,7 @@ from math import log
 import numpy as np
 
 from lfgdop.annotate.entries import FILLERS
-from lfgdop.constraints.names import alternatives
+from lfgdop.constraints.names import alternatives, nearest
 from lfgdop.dop.annotated.descriptions import GAP, SELF, SUBJECT, WORD, Path
 from lfgdop.generation.examples import Examples
 from lfgdop.generation.features import atoms_of
@@ -21,10 +21,12 @@ from lfgdop.lfg import (
     Representation,
     SemanticForm,
     Unit,
+    Value,
     forms,
     links,
     violations,
 )
+from lfgdop.text import is_blank
 
 
 class Planner:
@@ -111,19 +113,24 @@ class Planner:
         known, hidden = self.features.values, {unit.get(CHECK) for unit in units}
         for number, unit in enumerate(units):
             for attribute, value in atoms_of(unit) if number not in hidden else ():
-                if value in known.get(attribute, ()) or (
-                    type(value) is str and attribute in self.nameable
-                ):
-                    continue
-                if attribute == PRED and type(value) is SemanticForm or value == "null":
-                    continue
-                if attribute not in known:
-                    advice = alternatives(attribute, sorted(known))
-                    raise Unsayable(number, f"no word in the corpus gives {attribute}. {advice}")
-                advice = alternatives(str(value), sorted(map(str, known[attribute])))
-                raise Unsayable(
-                    number, f"no word in the corpus gives {attribute} {value}. {advice}"
-                )
+                if type(value) is SemanticForm:
+                    if is_blank(value.lemma):
+                        raise Unsayable(number, "its lemma is blank")
+                elif attribute not in known:
+                    advice = nearest(attribute, Counter(known.keys()))
+                    raise Unsayable(
+                        number, f"no word in the corpus gives {attribute}. {advice}".strip()
+                    )
+                elif not self._can_be(attribute, value):
+                    advice = alternatives(str(value), sorted(map(str, known[attribute])))
+                    raise Unsayable(
+                        number, f"no word in the corpus gives {attribute} {value}. {advice}"
+                    )
+
+    def _can_be(self, attribute: str, value: Value) -> bool:
+        if attribute in self.nameable and type(value) is str:
+            return not is_blank(value)
+        return value in self.features.values[attribute] or is_null({attribute: value})
 
     def _is_spoken(self, unit: Unit, path: Path) -> bool:
         """Whether a unit needs a phrase. If not, the words of the one that holds it say it."""

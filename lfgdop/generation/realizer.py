@@ -12,6 +12,7 @@ from lfgdop.analysis import Analysis
 from lfgdop.generation.choice import best_choices
 from lfgdop.generation.examples import HEAD, LAST, Examples, Item, size_of
 from lfgdop.generation.features import Features
+from lfgdop.generation.inflection import Inflection
 from lfgdop.generation.lexicon import Lexicon, Word
 from lfgdop.generation.options import Choice, Options
 from lfgdop.generation.order import Order, Orders
@@ -50,14 +51,15 @@ class Realizer:
     ) -> None:
         self.spacing, self.governable = spacing, governable
         self.features = Features(examples.roles | governable)
-        self.lexicon = Lexicon(examples, self.features, is_english)
+        self.lexicon = Lexicon(examples, self.features)
+        self.inflection = Inflection(self.lexicon, is_english)
         self.patterns = Patterns(examples, self.lexicon)
         self.planner = Planner(examples, self.lexicon, governable)
         self.options = Options(
-            examples, Wordings(self.lexicon, self.patterns), self.planner.stranded
+            examples, Wordings(self.lexicon, self.patterns), self.inflection, self.planner.stranded
         )
         self.order, self.trees = Order(examples), Trees(examples)
-        self.punctuation, self.spelling = Punctuation(examples), Spelling(examples, self.lexicon)
+        self.punctuation, self.spelling = Punctuation(examples), Spelling(examples, self.inflection)
 
     def sentences(self, units: list[Unit], n_best: int) -> list[Analysis]:
         """The likeliest, each with other words than those before it. Raises `Unsayable`."""
@@ -84,7 +86,9 @@ class Realizer:
             if len(analyses) == n_best or score < found[0][0] + log(LEAST):
                 break
             if sentence.forms not in analyses:
-                analyses[sentence.forms] = sentence.analysis(exp(score), self.lexicon, self.spacing)
+                analyses[sentence.forms] = sentence.analysis(
+                    exp(score), self.inflection, self.spacing
+                )
         return list(analyses.values())
 
     def _worded(self, units: list[Unit], n_best: int) -> Iterator[_Draft]:
@@ -108,7 +112,7 @@ class Realizer:
         for phrase in draft.plan.phrases:
             choice = draft.choices[phrase]
             parts = self._parts(phrase, choice)
-            items = [_item(part, phrase, layouts) for part in parts]
+            items = _items(phrase, parts, layouts)
             more, order = 0.0, [0]
             if len(items) > 1:
                 orders = found[phrase] = self.order.best(tuple(items), choice.setting)
@@ -161,11 +165,17 @@ class Realizer:
         return [(score, sentence._replace(words=words)) for score, words in spellings]
 
 
-def _item(part: Word | Phrase, phrase: Phrase, layouts: dict[Phrase, Layout]) -> Item:
-    if isinstance(part, Phrase):
-        return Item(part.role, layouts[part].cat, part.key, size_of(part.size))
-    cat = part.cell.cat
-    return Item(HEAD, cat, phrase.key, 0) if part.lemma else Item(cat, cat, part.form, 0)
+def _items(phrase: Phrase, parts: list[Word | Phrase], layouts: dict[Phrase, Layout]) -> list[Item]:
+    items, cats = [], [part.cell.cat if isinstance(part, Word) else "" for part in parts]
+    for place, (part, cat) in enumerate(zip(parts, cats, strict=True)):
+        if isinstance(part, Phrase):
+            items.append(Item(part.role, layouts[part].cat, part.key, size_of(part.size)))
+        else:
+            rank = cats[: place + 1].count(cat) * (cats.count(cat) > 1)
+            items.append(
+                Item(HEAD, cat, phrase.key, rank) if part.lemma else Item(cat, cat, part.form, rank)
+            )
+    return items
 
 
 def _reordered(draft: _Draft, orders: dict[Phrase, Orders], n_best: int) -> list[_Draft]:

@@ -7,9 +7,10 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from lfgdop.analysis import Analysis
-from lfgdop.annotate.agreement import CLASH
 from lfgdop.dop.annotated.descriptions import WORD
+from lfgdop.generation.examples import is_mark
 from lfgdop.generation.features import Features, atoms_of
+from lfgdop.generation.inflection import Inflection
 from lfgdop.generation.lexicon import Lexicon, Word
 from lfgdop.generation.options import Choice
 from lfgdop.generation.plan import Phrase, Plan, Unsayable, is_null, name_of
@@ -60,11 +61,12 @@ class Sentence(NamedTuple):
             if isinstance(part, Phrase):
                 stack += [(each, part, n) for n, each in enumerate(layouts[part].parts)][::-1]
                 continue
-            if _is_mark(part) and bracket(part.form) < 1 and found and _is_stop(found[-1][0]):
+            if found and _is_stop(found[-1][0]) and _is_mark(part) and bracket(part.form) < 1:
                 found.pop()
-            if not _is_stop(part) or (
-                found and not (_is_mark(found[-1][0]) and bracket(found[-1][0].form) > 0)
-            ):
+            is_after_word = found and not (
+                _is_mark(last := found[-1][0]) and bracket(last.form) >= 0
+            )
+            if is_after_word or not _is_stop(part):
                 found.append((part, owner, place))
         places = {each[1:]: number for number, each in enumerate(found)}
         return cls(
@@ -87,9 +89,9 @@ class Sentence(NamedTuple):
             found.append(sum([bit for bit, (at, name, _) in said if counts[*sites[at], name] > 1]))
         return found
 
-    def analysis(self, probability: float, lexicon: Lexicon, spacing: Spacing) -> Analysis:
-        words = spacing.capitalised([lexicon.spelled(w.lemma, w.form) for w in self.words])
-        units, credits, faults = self._solved(lexicon.features)
+    def analysis(self, probability: float, inflection: Inflection, spacing: Spacing) -> Analysis:
+        words = spacing.capitalised([inflection.spelled(w.lemma, w.form) for w in self.words])
+        units, credits, faults = self._solved(inflection.lexicon)
         # Units are numbered as the tree meets them, which keeps the order of conjuncts.
         numbers: dict[int, int] = {}
         tree = self._node(self.plan.phrases[-1], words, numbers, 0)
@@ -105,23 +107,22 @@ class Sentence(NamedTuple):
         return Analysis(representation, probability, faults)
 
     def _solved(
-        self, features: Features
+        self, lexicon: Lexicon
     ) -> tuple[list[Unit], list[tuple[int, int, str]], tuple[str, ...]]:
         """The input with its anchors and all that the words add, their credits, and the faults."""
-        plan, credits, faults = self.plan, [], []
+        plan, features, credits, faults = self.plan, lexicon.features, [], []
         units, anchors, firsts = [dict(unit) for unit in plan.units], {}, dict[Phrase, int]()
         for number, (word, owner) in enumerate(zip(self.words, self.owners, strict=True)):
             sites = self.choices[owner].sites
             if word.lemma:
                 anchors[owner.unit] = firsts[owner] = number
+            faults += self._clashes(word, owner, lexicon)
             for _, (place, attribute, value) in features.of_mask(word.gives):
                 unit, missing = sites[place]
                 for step in missing:
                     if units[unit].setdefault(step, len(units)) == len(units):
                         units.append({})
                     unit = units[unit][step]  # type: ignore[assignment]
-                if attribute == CLASH[0] and attribute not in units[unit]:
-                    faults.append(f"agreement: {word.form}")
                 units[unit].setdefault(attribute, word.form if value == WORD else value)
                 if attribute == PRED:
                     anchors[unit] = number
@@ -145,6 +146,27 @@ class Sentence(NamedTuple):
                         faults.append(f"unsaid: {attribute} {value} in {owner}")
         return units, credits, tuple(faults)
 
+    def _clashes(self, word: Word, owner: Phrase, lexicon: Lexicon) -> list[str]:
+        """A corpus has slips, and so has entries for *a* and *walks* that demand nothing."""
+        plan, sites = self.plan, self.choices[owner].sites
+        faults = []
+        for _, (place, attribute, value) in lexicon.features.of_mask(
+            lexicon.dropped(word.lemma, word.cell)
+        ):
+            unit, missing = sites.get(place, (0, True))
+            if not missing and (given := plan.units[unit].get(attribute, value)) != value:
+                name = name_of(plan.units, unit)
+                faults.append(
+                    f'agreement: "{word.form}" needs {attribute} {value}, but {name} has {given}'
+                )
+        if (
+            word.gives & lexicon.features.clashes
+            and CHECK not in plan.units[owner.unit]
+            and not faults
+        ):
+            faults.append(f'agreement: "{word.form}" does not agree')
+        return faults
+
     def _node(self, phrase: Phrase, words: list[str], numbers: dict[int, int], depth: int) -> Node:
         layout, unit = self.layouts[phrase], numbers.setdefault(phrase.unit, len(numbers))
 
@@ -165,9 +187,10 @@ class Sentence(NamedTuple):
 
 
 def _is_mark(word: Word) -> bool:
-    return word.is_fixed and not (word.gives or word.lemma)
+    """An apostrophe is a possessive."""
+    return not word.lemma and is_mark(word.form) and word.form != "'"
 
 
 def _is_stop(word: Word) -> bool:
     """Whether it is a mark that can be dropped: one that says nothing, and is no bracket."""
-    return _is_mark(word) and not bracket(word.form)
+    return not word.gives and _is_mark(word) and not bracket(word.form)

@@ -152,10 +152,10 @@ class Wordings:
     def _barred(self, demand: Demand, is_strict: bool) -> int:
         return demand.false | self.features.privative & ~demand.true if is_strict else demand.false
 
-    def _fill(self, cat: str, demand: Demand, is_strict: bool) -> list[tuple[Filling, Pattern]]:
+    def _fill(self, cat: str, demand: Demand, is_strict: bool) -> list[Filling]:
         """Each way to fill each pattern, the likeliest first."""
         bars, barred, found = self.features.bars, self._barred(demand, is_strict), []
-        for pattern in self.patterns.of.get(cat) or [Pattern(0.0, 0, ())]:
+        for pattern in self.patterns.of.get(cat) or [Pattern(0.0, ())]:
             fillings: list[Filling] = [(pattern.weight, 0, ())]
             for slot in pattern.slots:
                 fillers = self.patterns.fillers(cat, pattern.slots, slot) if fillings else ()
@@ -168,8 +168,8 @@ class Wordings:
                 ]
                 if len(fillings) > WIDTH:
                     fillings = nlargest(WIDTH, fillings, lambda f: f[0] + self._fit(f[1], demand))
-            found += [(filling, pattern) for filling in fillings]
-        return sorted(found, key=lambda each: -each[0][0])
+            found += fillings
+        return sorted(found, key=lambda each: -each[0])
 
     def _find_around(
         self, cat: str, head: Cell | None, frame: Frame | None, demand: Demand, is_strict: bool
@@ -180,14 +180,14 @@ class Wordings:
             return []
         rests = self.lexicon.endings(frame, head) if head and frame else [(0.0, 0)]
         rests = [each for each in rests if not each[1] & barred]
+        likely = union(rest for weight, rest in rests if weight > rests[0][0] - MARGIN)
         needed, bars = ~self.lexicon.shared if is_strict else 0, features.bars(own)
-        for (score, gives, others), pattern in self._filled(cat, demand, is_strict):
+        for score, gives, others in self._filled(cat, demand, is_strict):
             if score + rests[0][0] < best - MARGIN:
                 break
             if gives & bars or self._unsaid(gives | own, demand) & needed & ~self.helped:
                 continue
-            likely = union(rest for weight, rest in rests if weight > rests[0][0] - MARGIN)
-            filling = score, gives | own, others
+            filling, shape = (score, gives | own, others), self.patterns.shape(cat, others)
             score, gives, others = self._completed(filling, cat, demand, likely, is_strict)
             more, rest = max(
                 (weight + self._fit(gives | rest, demand), rest)
@@ -195,9 +195,7 @@ class Wordings:
                 if not rest & features.bars(gives)
             )
             if not self._unsaid(gives | rest, demand) & needed:
-                found.append(
-                    (score + more, Wording(gives | rest, pattern.shape, head, rest, others))
-                )
+                found.append((score + more, Wording(gives | rest, shape, head, rest, others)))
                 best = max(best, score + more)
         return found
 
@@ -209,8 +207,10 @@ class Wordings:
         features, patterns = self.features, self.patterns
         wanted = (patterns.sayable & ~self.lexicon.shared | features.named) & ~left
         while unsaid := self._unsaid(gives, demand) & wanted:
-            first = unsaid & features.named or unsaid
-            bit, wanted = first & -first, wanted & ~(first & -first)
+            # COORD-FORM comes before COORD-FORM2.
+            listed = features.of_mask(unsaid & features.named or unsaid)
+            bit = min(listed, key=lambda each: each[1].attribute)[0]
+            wanted &= ~bit
             barred = self._barred(demand, is_strict) | features.bars(gives) | gives & features.named
             options = [
                 (

@@ -31,6 +31,7 @@ _NEW = {
 _UNGRAMMATICAL = {
     "agreement": "features clash{}",
     "discard": "a feature that the corpus demands is ignored{}",
+    "unsaid": "no word says a feature{}",
     "fragments": "the words make only separate pieces{}",
 }
 

@@ -69,7 +69,7 @@ class Lexicon:
         }
         """Each cell's share of the new lemmas in its category."""
         rests = {rest for each in self.rests.values() for rest in each}
-        self.pros, self.shared = union(pro for _, _, pro in rests), self._shared()
+        self.pros, self.shared = union(pro for _, _, pro in rests), self._shared() & ~features.force
         self.governed = {name for frame, _, _ in rests for part in frame for name in part}
         self.endings = cache(self._endings)
         remember: Callable = lru_cache(maxsize=1 << 15)
@@ -113,7 +113,7 @@ class Lexicon:
             cell, lemma = Cell(names[cat], gives), lemma if rest else ""
             self.words[cell][lemma][word.lower()] += count
             self.paradigms[lemma][cell] += count
-            if lemma in ("", "pro"):
+            if lemma in ("", "pro") or lemma.isupper():
                 self.spellings[lemma, word.lower()][word] += weight
             if rest:
                 entries[cell, rest] += count

@@ -281,7 +281,7 @@ class Options:
                 ]
                 if not all(c.gives & demand.false & ~self.lexicon.shared for c in own):
                     return None
-            words.append(Word(cell, gives, stem, next(iter(named or forms)), bool(named)))
+            words.append(Word(cell, gives & ~demand.false, stem, next(iter(named or forms)), bool(named)))
         return tuple(words)
 
 

@@ -136,7 +136,8 @@ class Planner:
         """Whether a unit needs a phrase. If not, the words of the one that holds it say it."""
         form, function = unit.get(PRED), path[-1]
         if type(form) is SemanticForm:
-            if is_null(unit) or (form.lemma == "pro" and "pro" not in self.lexicon.paradigms):
+            is_wordless = form.lemma not in self.lexicon.paradigms
+            if is_null(unit) or (is_wordless and form in self.features.values.get(PRED, ())):
                 return False
             given = self.features.bits.get((0, path), {}).get(PRED, ())
             return function in self.roles or form not in given

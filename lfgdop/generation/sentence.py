@@ -147,25 +147,16 @@ class Sentence(NamedTuple):
         return units, credits, tuple(faults)
 
     def _clashes(self, word: Word, owner: Phrase, lexicon: Lexicon) -> list[str]:
-        """A corpus has slips, and so has entries for *a* and *walks* that demand nothing."""
-        plan, sites = self.plan, self.choices[owner].sites
-        faults = []
-        for _, (place, attribute, value) in lexicon.features.of_mask(
-            lexicon.dropped(word.lemma, word.cell)
-        ):
+        """A word may have had to drop a demand, or have an entry that comes from a corpus's slip."""
+        plan, sites, faults = self.plan, self.choices[owner].sites, []
+        dropped = word.cell.gives & ~word.gives | lexicon.dropped(word.lemma, word.cell)
+        for _, (place, name, value) in lexicon.features.of_mask(dropped):
             unit, missing = sites.get(place, (0, True))
-            if not missing and (given := plan.units[unit].get(attribute, value)) != value:
-                name = name_of(plan.units, unit)
-                faults.append(
-                    f'agreement: "{word.form}" needs {attribute} {value}, but {name} has {given}'
-                )
-        if (
-            word.gives & lexicon.features.clashes
-            and CHECK not in plan.units[owner.unit]
-            and not faults
-        ):
-            faults.append(f'agreement: "{word.form}" does not agree')
-        return faults
+            if not missing and (given := plan.units[unit].get(name, value)) != value:
+                holder = name_of(plan.units, unit)
+                faults.append(f'agreement: "{word.form}" needs {name} {value}, but {holder} has {given}')
+        is_slip = word.gives & lexicon.features.clashes and CHECK not in plan.units[owner.unit]
+        return faults or [f'agreement: "{word.form}" does not agree'] * bool(is_slip)
 
     def _node(self, phrase: Phrase, words: list[str], numbers: dict[int, int], depth: int) -> Node:
         layout, unit = self.layouts[phrase], numbers.setdefault(phrase.unit, len(numbers))

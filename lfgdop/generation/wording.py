@@ -48,7 +48,7 @@ Filling = tuple[float, int, tuple[Cell, ...]]
 
 
 class Wordings:
-    """A *strict* wording says all that it must, and adds no privative atom or odd auxiliary."""
+    """A *strict* wording says all that it must, agrees, and adds no privative atom or odd word."""
 
     def __init__(self, lexicon: Lexicon, patterns: Patterns) -> None:
         self.lexicon, self.features, self.patterns = lexicon, lexicon.features, patterns
@@ -140,17 +140,19 @@ class Wordings:
 
     def _fit(self, gives: int, demand: Demand) -> float:
         features, shared, added = self.features, self.lexicon.shared, gives & ~demand.true
-        fit = FAULT if added & features.clashes else 0.0
+        fit = FAULT * (added & (features.clashes | demand.false)).bit_count()
         if unsaid := self._unsaid(gives, demand):
             fit += FAULT * (unsaid & ~shared).bit_count()
             fit += LEFT_TO_OTHERS * (unsaid & shared).bit_count()
-        if added := added & ~features.hidden:
+        if added := added & ~features.hidden & ~demand.false:
             fit += ADDING * (1 + (added & features.privative).bit_count())
             fit += EACH_ADDED * added.bit_count()
         return fit
 
     def _barred(self, demand: Demand, is_strict: bool) -> int:
-        return demand.false | self.features.privative & ~demand.true if is_strict else demand.false
+        if is_strict:
+            return demand.false | self.features.privative & ~demand.true
+        return demand.false & ~self.features.agreement
 
     def _fill(self, cat: str, demand: Demand, is_strict: bool) -> list[Filling]:
         """Each way to fill each pattern, the likeliest first."""
@@ -224,6 +226,6 @@ class Wordings:
             ]
             if options:
                 *_, weight, cell = max(options)
-                score += 0 if bit & features.named else weight + OUT_OF_PATTERN
+                score += 0 if bit & features.named else weight + OUT_OF_PATTERN * (cell not in patterns.marks)
                 gives, cells = gives | cell.gives, (*cells, cell)
         return score, gives, cells

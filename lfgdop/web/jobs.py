@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from lfgdop import api, formats, models
 from lfgdop.analysis import FragmentUse, Options, Result, Sentence
@@ -23,6 +23,9 @@ from lfgdop.studies.constructions import Construction, constructions
 from lfgdop.text import is_blank
 from lfgdop.web.advice import for_page
 from lfgdop.web.discriminants import Readings
+
+if TYPE_CHECKING:
+    from lfgdop.generation.generator import BagGenerator, Generated
 
 RANKER_RELAXED = "relaxed_by_the_ranking_bag"
 _LONGER = 5
@@ -143,6 +146,17 @@ def rank(bag: Version, result: Result, options: Options) -> Readings:
     said = tuple(line for line in ranked.explanation if line not in result.explanation)
     found = Readings.of(replace(result, analyses=tuple(analyses), exact=ranked.exact))
     return replace(found, ranking=said)
+
+
+@lru_cache(maxsize=1)
+def _generator(bag: Version) -> "BagGenerator":
+    from lfgdop.generation.generator import BagGenerator
+
+    return BagGenerator(bag.path)
+
+
+def generate(bag: Version, reading: Analysis, edits: str, n_best: int) -> "Generated":
+    return api.generate(_generator(bag), reading, n_best, edits)
 
 
 def entries(file: Version) -> list[Result]:

@@ -27,7 +27,7 @@ from lfgdop.web.pages import (
     query_of,
 )
 from lfgdop.web.treebanking import standing
-from lfgdop.web.workbench import Query
+from lfgdop.web.workbench import N_BEST, Query
 
 routes = Blueprint("parsing", __name__)
 
@@ -119,6 +119,7 @@ def readings() -> ResponseReturnValue:
         decided=[(d, Discriminant.of(d.about(found.words), names)) for d in query.decisions],
         pin=current and query.searches and _functions(current.analysis, names),
         problem=problem,
+        **(_generated(query, current.analysis) if current and "say" in fields else {}),
         start=start,
         step=READINGS_A_PAGE,
     )
@@ -141,6 +142,17 @@ def derivations() -> Response:
         card=card,
         best=best,
     )
+
+
+def _generated(query: Query, reading: Analysis) -> dict[str, object]:
+    """The sentences that a reading has after the changes in ``say``, or what is wrong with those."""
+    if not query.bag:
+        return {}
+    try:
+        said = query.bag.run(jobs.generate, reading, request.args["say"], N_BEST, cancelled=cancelled())
+    except LfgDopError as error:
+        return {"sentences": [], "faults": [str(error)]}
+    return {"sentences": list(zip(said.sentences, said.texts, strict=True)), "faults": said.messages()}
 
 
 def _comparison() -> Response:

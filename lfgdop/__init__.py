@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from lfgdop.formats.checking import check
     from lfgdop.formats.ptb import from_nltk, to_nltk
     from lfgdop.formats.triples import TripleRecord, triple_records, triples
-    from lfgdop.generation.generator import Generated, BagGenerator
+    from lfgdop.generation.generator import BagGenerator, Generated
     from lfgdop.lfg import Morphology, Node, Representation, SemanticForm, Surface
     from lfgdop.lfg.paths import Members, UnitView
     from lfgdop.query import search

@@ -1,4 +1,4 @@
-"""Parsing, ranking, generating, scoring and comparing in one call each, for scripts and notebooks."""
+"""Parsing, ranking, generating, scoring and comparing in one call each, for scripts."""
 
 from __future__ import annotations
 
@@ -28,7 +28,7 @@ if TYPE_CHECKING:
     from lfgdop.dop.bag import Bag
     from lfgdop.dop.parser import BagParser
     from lfgdop.evaluate import Evaluation
-    from lfgdop.generation.generator import Generated, BagGenerator
+    from lfgdop.generation.generator import BagGenerator, Generated
     from lfgdop.studies.comparison import Comparison
 
     ModelLike: TypeAlias = "Model | Parser | Bag | StrPath"

@@ -1,3 +1,4 @@
+import gc
 import json
 from collections.abc import Iterable
 from itertools import chain
@@ -59,6 +60,8 @@ def command(
     format = output_format(out, format)
     given = chain(sentences, formats.read(files, trees))
     generated = generate(bag, track(given, "Generating") if out else given, n_best, edits, explain)
+
+    gc.freeze()  # The bag's tables stay to the end, so no collection need walk them.
 
     def reported() -> Iterable["Generated"]:
         for each in generated:

@@ -158,7 +158,7 @@ class Examples:
             is_named = WORD in atoms.values()
             spelling = word.lower()
             key = atoms.get(PRONOUN, lemma) if lemma in ("", "pro") else lemma
-            key = spelling if key == WORD or is_named and not has_form else key
+            key = spelling if key == WORD or (is_named and not has_form) else key
             mark = not (has_form or is_spelled) and is_mark(word)
             force = atoms.get(CLAUSE_TYPE, "")
             table.append(
@@ -195,8 +195,10 @@ class Examples:
         sets = np.flatnonzero((self.first >= 0) & (cat == 0))
         cat[sets] = self.numbered(lambda n: f"{MEMBERS}{known[n]}", cat[self.first[sets]])
         frame[top[heads]] = self.frame[heads]
-        above = (each[owner[function]] * (self.mother[function] >= 0) for each in (key, frame))
-        self.setting = Setting(role[function], *above, cat, key, force)
+        above, is_held = owner[function], self.mother[function] >= 0
+        self.setting = Setting(
+            role[function], key[above] * is_held, frame[above] * is_held, cat, key, force
+        )
 
         # A word with a unit of its own is a daughter of one phrase, and a word of another.
         words, tops = self.words, np.append(0, np.cumsum(top == nodes))

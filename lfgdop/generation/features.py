@@ -56,8 +56,8 @@ def atoms_of(unit: Unit) -> Iterator[tuple[str, Value]]:
 class Features:
     """``functions`` are the attributes that lead from one phrase to another."""
 
-    def __init__(self, functions: frozenset[str]) -> None:
-        self.functions = functions
+    def __init__(self, roles: frozenset[str], governable: frozenset[str]) -> None:
+        self.functions, self.governable = roles | governable, governable
         self.listed: list[Feature] = []
         self.bits: dict[Place, dict[str, dict[Value, int]]] = {}
         self.of_mask = cache(self._of_mask)

@@ -7,7 +7,7 @@ or perfect), and otherwise from the lemmas that end as this one does (*blicked*,
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from functools import cache, lru_cache
 from os.path import commonprefix
 
@@ -83,6 +83,7 @@ class Inflection:
     def _find_is_alike(self, source: Cell | str, cell: Cell) -> bool:
         """``source`` is a cell, or a tag in the English dictionary."""
         lemmas = list(self.words[cell])
+        others: dict[str, Container[str] | None]
         if isinstance(source, str):
             others = {
                 each: _dictionary(each).get(source) for each in lemmas[:: len(lemmas) // SAMPLE + 1]

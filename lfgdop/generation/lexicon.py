@@ -70,7 +70,6 @@ class Lexicon:
         """Each cell's share of the new lemmas in its category."""
         rests = {rest for each in self.rests.values() for rest in each}
         self.pros, self.shared = union(pro for _, _, pro in rests), self._shared() & ~features.force
-        self.governed = {name for frame, _, _ in rests for part in frame for name in part}
         self.endings = cache(self._endings)
         remember: Callable = lru_cache(maxsize=1 << 15)
         self.chance, self.twins = remember(self._chance), remember(self._twins)
@@ -78,7 +77,7 @@ class Lexicon:
         self._lemmas, self._kinship = cache(self._find_lemmas), cache(self._find_kinship)
 
     def _read(self, examples: Examples) -> dict[int, Cell]:
-        """Returns the cell of each leaf that has no semantic form."""
+        """Returns the cell of each leaf."""
         subtrees, features, words = examples.subtrees, self.features, examples.words
         uses = examples.leaf[words] * len(examples.names) + examples.cat[words]
         uses, inverse, counts = np.unique(uses, return_inverse=True, return_counts=True)
@@ -117,8 +116,7 @@ class Lexicon:
                 self.spellings[lemma, word.lower()][word] += weight
             if rest:
                 entries[cell, rest] += count
-            else:
-                found[leaf] = cell
+            found[leaf] = cell
         for (cell, rest), count in entries.items():
             self.cells[cell.cat][cell] += count
             self.rests[cell][rest] += count
@@ -147,14 +145,18 @@ class Lexicon:
 
     def _dropped(self, lemma: str, cell: Cell) -> int:
         """The agreement that a cell lacks and the lemma nearly always has, as in *a dogs*."""
-        paradigm, shown = self.paradigms.get(lemma, {}) if lemma else {}, ~self.features.hidden
-        least = FREQUENT * (2 * paradigm.get(cell, 0) + 1)
-        return union(
-            more
-            for other, count in paradigm.items()
-            if count >= least
-            and not (more := (other.gives ^ cell.gives) & shown) & (cell.gives | ~self.shared)
-        )
+        features, paradigm = self.features, self.paradigms.get(lemma) if lemma else None
+        if not paradigm:
+            return 0
+        usual, count = paradigm.most_common(1)[0]
+        if count < FREQUENT * (2 * paradigm[cell] + 1):
+            return 0
+        differing = (usual.gives ^ cell.gives) & ~features.hidden
+        if not differing & (cell.gives | ~self.shared):
+            return differing
+        # What a determiner demands of its noun, it demands in any cell that it borrows.
+        upward = union(bit for bit, each in features.of_mask(usual.gives) if each.place[0])
+        return upward & ~cell.gives & ~features.bars(cell.gives)
 
     def _endings(self, frame: Frame, cell: Cell) -> list[tuple[float, int]]:
         """The rests that a cell may have in a frame, with log P(frame, case and pro | cell).

@@ -8,12 +8,11 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import lru_cache
-from math import inf, log, prod
+from math import inf, log
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from lfgdop.annotate.entries import FILLERS
 from lfgdop.dop.annotated.descriptions import SUBJECT, WORD, Path
 from lfgdop.generation.examples import (
     CLAUSE_TYPE,
@@ -28,6 +27,7 @@ from lfgdop.generation.examples import (
 from lfgdop.generation.features import Demand, Feature, Place, Site, atoms_of
 from lfgdop.generation.inflection import Inflection
 from lfgdop.generation.lexicon import Word
+from lfgdop.generation.patterns import Shape
 from lfgdop.generation.plan import Phrase, Plan, Unsayable
 from lfgdop.generation.votes import Chains, Votes
 from lfgdop.generation.wording import ADDING, FAULT, MARGIN, Wording, Wordings
@@ -35,6 +35,7 @@ from lfgdop.lfg import MEMBERS, PRED, Value
 
 Atom = tuple[int, Path, str]
 """A site and an attribute."""
+Daughter = tuple[str, str, str]
 Spelled = tuple[tuple[int, str], ...]
 """The bits that name a word, each with the word that the input has for it."""
 
@@ -49,7 +50,7 @@ ANY = "(any)"
 class Option(NamedTuple):
     """The words of one phrase, its head first. ``says`` has what another phrase could say too."""
 
-    shape: int
+    shape: Shape
     words: tuple[Word, ...]
     says: tuple[Feature, ...]
     force: Value
@@ -68,10 +69,6 @@ class Choice(NamedTuple):
     says: list[tuple[Atom, Value]]
 
 
-def _is_filler(role: str) -> bool:
-    return role.split("&")[0] in FILLERS
-
-
 def _role_chains(force: Any, function: Any, place: Any) -> Chains:
     """``place`` is 1 for a first conjunct and 2 for a later one. Entries weigh the force itself."""
     return [[(force,)], [(force, function, place)]]
@@ -83,13 +80,13 @@ def _setting_chains(setting: Setting, place: Any, kin: Any) -> Chains:
     return [
         [(setting.force,), role],
         [(*role, setting.frame), (*role, setting.frame, setting.governor)],
-        [(*role, setting.key)],
         [(*role, kin)],
     ]
 
 
-def _daughter_chains(force: Any, is_root: Any, role: Any, key: Any) -> Chains:
-    return [[(force,), (force, is_root)], [(force, is_root, role), (force, is_root, role, key)]]
+def _daughter_chains(force: Any, is_root: Any, *daughter: Any) -> Chains:
+    """A daughter is known by its role, its head's category and its lemma."""
+    return [[(force,), (force, is_root)], [(force, is_root, *daughter[:n]) for n in (1, 2, 3)]]
 
 
 class Options:
@@ -98,7 +95,7 @@ class Options:
     ) -> None:
         self.wordings, self.lexicon, self.features = wordings, wordings.lexicon, wordings.features
         self.inflection, self.stranded = inflection, stranded
-        names, shapes = examples.names, wordings.patterns.shapes
+        names, (shapes, wholes) = examples.names, wordings.patterns.shapes
 
         def cases(phrases: np.ndarray) -> tuple[np.ndarray, Setting]:
             """Each phrase under any clause type, and again under its own if it has one."""
@@ -121,19 +118,19 @@ class Options:
         )
         self.by_setting = Votes(_setting_chains(setting, place, kin), shapes[phrases], names)
 
-        # A clause with no filler has that for one more daughter, since it matters to a question.
+        # A question with no filler and no tag, only arguments and adjuncts, has that as a daughter.
         daughters, setting = examples.daughters, examples.setting
-        is_filler = np.isin(
-            examples.role[daughters], [names[r] for r in examples.roles if _is_filler(r)]
-        )
-        plain = np.setdiff1d(np.flatnonzero(setting.force), examples.owner[daughters[is_filler]])
+        self.plain = self.features.governable | {"ADJUNCT"}
+        is_plain = np.isin(examples.role[daughters], [names.get(name, 0) for name in self.plain])
+        plain = np.setdiff1d(np.flatnonzero(setting.force), examples.owner[daughters[~is_plain]])
         mothers = np.append(examples.owner[daughters], plain)
-        role, key = (np.append(each[daughters], 0 * plain) for each in (examples.role, setting.key))
+        columns = [
+            np.append(c[daughters], 0 * plain) for c in (examples.role, setting.cat, setting.key)
+        ]
         places, setting = cases(mothers)
-        chains = _daughter_chains(
-            setting.force, setting.function == names[ROOT], role[places], key[places]
-        )
-        self.by_daughter = Votes(chains, shapes[mothers[places]], names)
+        is_root = setting.function == names[ROOT]
+        chains = _daughter_chains(setting.force, is_root, *(each[places] for each in columns))
+        self.by_daughter = Votes(chains, wholes[mothers[places]], names)
         remember: Callable = lru_cache(maxsize=1 << 14)
         self._options, self._factors = remember(self._find_options), remember(self._find_factors)
 
@@ -144,11 +141,11 @@ class Options:
             outer = outer.mother
         if outer is not phrase and phrase.mother:
             elder = phrase.mother.conjuncts[0]
-            place, kin = (1, 0) if elder is phrase else (2, below[elder][0].option.shape)
+            place, kin = (1, 0) if elder is phrase else (2, below[elder][0].option.shape.outer)
         if phrase.conjuncts:
             first = below[phrase.conjuncts[0]][0]
             cat = MEMBERS + first.setting.cat * bool(phrase.conjuncts[0].form)
-            kin = first.option.shape
+            kin = first.option.shape.outer
         above = (outer.mother.key, frame_of(outer.mother.form)) if outer.mother else ("", "")
         setting = Setting(outer.role, *above, cat, phrase.key, phrase.force or ANY)
 
@@ -163,7 +160,10 @@ class Options:
             atoms = [f"{a} {v}" for a, v in atoms_of(plan.units[phrase.unit]) if a != PRED]
             raise Unsayable(phrase.unit, f"no word in the corpus has all of {', '.join(atoms)}")
         if len(shapes) > 1:
-            options = self._voted(phrase, options, shapes, setting, place, kin)
+            daughters = [
+                (each.role, below[each][0].setting.cat, each.key) for each in phrase.daughters
+            ]
+            options = self._voted(options, shapes, setting, daughters, place, kin)
             if place == 1 and phrase.form and phrase.mother:
                 options = self._under_set(self._demand(plan, phrase.mother)[0], options)
         found = []
@@ -187,28 +187,25 @@ class Options:
 
     def _voted(
         self,
-        phrase: Phrase,
         options: Scored,
-        shapes: tuple[int, ...],
+        shapes: tuple[Shape, ...],
         setting: Setting,
+        daughters: list[Daughter],
         place: int,
         kin: int,
     ) -> Scored:
-        is_root = setting.function == ROOT
-        if setting.function in self.lexicon.governed and not phrase.force:
-            # A complement's form is its governor's to choose, whatever its own lemma mostly has.
-            setting = setting._replace(key=None)
-        votes = [self.by_setting.factors(_setting_chains(setting, place, kin), shapes)]
-        daughters = dict.fromkeys([(each.role, each.key) for each in phrase.daughters])
-        if phrase.force and not any(_is_filler(role) for role, _ in daughters):
-            daughters["", ""] = None
-        votes += [self._factors(shapes, setting.force, is_root, *each) for each in daughters]
-        factors = {shape: log(prod(each)) for shape, *each in zip(shapes, *votes, strict=True)}
+        is_root, roles = setting.function == ROOT, {role for role, _, _ in daughters}
+        if setting.force != ANY and roles <= self.plain:
+            daughters = [*daughters, ("", "", "")]
+        outer = [shape.outer for shape in shapes]
+        votes = [self.by_setting.factors(_setting_chains(setting, place, kin), outer)]
+        votes += [
+            self._factors(shapes, setting.force, is_root, *d) for d in dict.fromkeys(daughters)
+        ]
+        logs = {shape: sum(map(log, each)) for shape, *each in zip(shapes, *votes, strict=True)}
         # A sentence with a subject is a clause, so it costs nothing to add that.
-        refund = -ADDING * (
-            is_root and not phrase.force and any(r == SUBJECT for r, _ in daughters)
-        )
-        return _leading([(s + factors[o.shape] + refund * bool(o.force), o) for s, o in options])
+        refund = -ADDING * (is_root and setting.force == ANY and SUBJECT in roles)
+        return _leading([(s + logs[o.shape] + refund * bool(o.force), o) for s, o in options])
 
     def _under_set(self, demand: Demand, options: Scored) -> Scored:
         """A first conjunct must suit its set's auxiliaries, as in *will come and go*."""
@@ -220,17 +217,21 @@ class Options:
             found.append((score + best - (patterns[0].weight if patterns else 0), option))
         return _leading(found)
 
-    def _find_factors(self, shapes: tuple[int, ...], *daughter: Any) -> list[float]:
-        return self.by_daughter.factors(_daughter_chains(*daughter), shapes)
+    def _find_factors(self, shapes: tuple[Shape, ...], *daughter: Any) -> list[float]:
+        return self.by_daughter.factors(_daughter_chains(*daughter), [s.whole for s in shapes])
 
     def _find_options(
         self, lemma: str, head: Frame | str, demand: Demand, spelled: Spelled, role: tuple
-    ) -> tuple[Scored, tuple[int, ...]]:
+    ) -> tuple[Scored, tuple[Shape, ...]]:
         """The options that a role leaves in the running, and their shapes."""
         features, scored = self.features, self.wordings.of(lemma, head, demand)
         if len(shapes := list({each.shape: 0 for _, each in scored})) > 1:
             factors = dict(
-                zip(shapes, self.by_role.factors(_role_chains(*role), shapes), strict=True)
+                zip(
+                    shapes,
+                    self.by_role.factors(_role_chains(*role), [s.outer for s in shapes]),
+                    strict=True,
+                )
             )
             scored = [(score + log(factors[each.shape]), each) for score, each in scored]
         found, seen = Scored(), dict[tuple, list[int]]()
@@ -252,7 +253,7 @@ class Options:
         found = _leading(found)
         return found, tuple({each.shape: 0 for _, each in found})
 
-    def _option(self, shape: int, words: tuple[Word, ...]) -> Option:
+    def _option(self, shape: Shape, words: tuple[Word, ...]) -> Option:
         features = self.features
         says = {
             (at, attribute): Feature(at, attribute, word.form if value == WORD else value)
@@ -281,7 +282,9 @@ class Options:
                 ]
                 if not all(c.gives & demand.false & ~self.lexicon.shared for c in own):
                     return None
-            words.append(Word(cell, gives & ~demand.false, stem, next(iter(named or forms)), bool(named)))
+            words.append(
+                Word(cell, gives & ~demand.false, stem, next(iter(named or forms)), bool(named))
+            )
         return tuple(words)
 
 

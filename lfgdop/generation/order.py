@@ -32,15 +32,15 @@ WITH_HEAD = 0
 """The side of a pair that has the head in it."""
 
 
-def _contexts(side: Any, a: Item, b: Item, setting: Setting, is_root: Any) -> list[tuple[Any, ...]]:
+def _contexts(side: Any, a: Item, b: Item, force: Any, is_root: Any) -> list[tuple[Any, ...]]:
     roles = side, a.role, b.role
     return [
         (side, a.role, a.cat),
         (side, b.role, b.cat),
         roles,
         (*roles, a.cat, b.cat),
-        (*roles, setting.force, is_root),
-        (*roles, setting.force, is_root, a.cat, b.cat),
+        (*roles, force, is_root),
+        (*roles, force, is_root, a.cat, b.cat),
         (*roles, a.size, b.size),
         (*roles, a.key),
         (*roles, b.key),
@@ -75,9 +75,9 @@ class Order:
         setting = rows(examples.setting, phrases[a])
         pair = rows(items, spoken[a]), rows(items, spoken[b])
         side = (sides[a] == sides[b]) * sides[a]
-        contexts = _contexts(side, *pair, setting, setting.function == self.names[ROOT])
+        contexts = _contexts(side, *pair, setting.force, setting.function == self.names[ROOT])
         slots = [(hashed(each, len(a)) >> np.uint64(64 - BITS)).astype(int) for each in contexts]
-        self.weights = [memoryview(each) for each in _fitted(slots, a < b)]
+        self.weights = [each.data for each in _fitted(slots, a < b)]
         self._weight = lru_cache(maxsize=1 << 16)(self._find_weight)
         self.best = lru_cache(maxsize=1 << 10)(self._best)
 
@@ -88,9 +88,10 @@ class Order:
         """The log odds that a precedes b. Of two conjuncts, a is the earlier, unless it is LAST."""
         if a.role in (MEMBERS, LAST) and b.role in (MEMBERS, LAST):
             return -CERTAIN if a.role == LAST else CERTAIN
-        sign = -1 if self.names.get(a.role, 0) > self.names.get(b.role, 0) else 1
-        contexts = _contexts(side, *(a, b)[::sign], setting, setting.function == ROOT)
-        return sign * sum(map(self._weight, count(), contexts))
+        if self.names.get(a.role, 0) > self.names.get(b.role, 0):
+            return -self._odds(side, b, a, setting)
+        contexts = _contexts(side, a, b, setting.force, setting.function == ROOT)
+        return sum(map(self._weight, count(), contexts))
 
     def _best(self, items: tuple[Item, ...], setting: Setting) -> Orders:
         """Orders with their log probabilities. The head is first, and each other joins in turn."""

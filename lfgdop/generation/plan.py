@@ -77,8 +77,12 @@ def in_order(fstructure: FStructure, root: int) -> tuple[list[Unit], list[int]]:
 
 def _colours(fstructure: FStructure) -> list[int]:
     """A hash of each unit, refined by its neighbours' until the members of sets differ."""
-    sets = [v for unit in fstructure for a, v in unit.items() if type(v) is tuple and a != MEMBERS]
-    sets = [[m for m in members if type(m) is int] for members in sets if len(members) > 1]
+    sets = [
+        [member for member in value if type(member) is int]
+        for unit in fstructure
+        for attribute, value in unit.items()
+        if type(value) is tuple and len(value) > 1 and attribute != MEMBERS
+    ]
     if not sets:
         return [0] * len(fstructure)
     colours = [_hash(sorted(map(_content, unit.items()))) for unit in fstructure]
@@ -155,7 +159,8 @@ class Plan:
         self.owners: dict[int, Phrase] = {}
         phrases, gaps = [self._phrase(0, ROOT, None)], set(stranding)
         for phrase in phrases:
-            for path, holder in (bundles := [((), phrase.unit)] * (phrase.role != GAP)):
+            bundles: list[tuple[Path, int]] = [] if phrase.role == GAP else [((), phrase.unit)]
+            for path, holder in bundles:
                 phrase.bundles[path], self.owners[holder] = holder, phrase
                 for attribute, target in self.links[holder]:
                     if self.homes[target] != (holder, attribute):

@@ -45,18 +45,18 @@ class Punctuation:
         names, nodes, phrases = examples.names, examples.item_nodes, examples.item_phrases
         is_mark = examples.is_mark[nodes] & examples.item_is_word
         spoken = np.flatnonzero(~is_mark)
-        known = list(names)
+        known = examples.known()
 
         def name(cat: int, word: int) -> Any:
-            form = str(known[word])
-            is_quote = form[0] in "\"'`" or unicodedata.category(form[0]) in ("Pi", "Pf")
-            return "" if is_quote else Word(Cell(str(known[cat]), 0), 0, "", form, True)
+            form = known[word]
+            is_quote = form[:1] in "\"'`" or unicodedata.category(form[0]) in ("Pi", "Pf")
+            return "" if is_quote else Word(Cell(known[cat], 0), 0, "", form, True)
 
         marks = np.zeros(len(nodes), int)
         marks[is_mark] = examples.numbered(
             name, *(c[nodes[is_mark]] for c in (examples.cat, examples.word))
         )
-        self.marks = list(names)
+        self.marks = examples.known()
         # There is a gap before each item that is no mark, and one more at the end of the phrase.
         tops, ranks = np.unique(phrases, return_inverse=True)
         gaps = np.cumsum(~is_mark) - ~is_mark + ranks
@@ -78,7 +78,7 @@ class Punctuation:
         """The marks that are worth a vote between two roles and categories."""
         chains = _gap_chains(Item(*left, None, None), Item(*right, None, None), many)
         seen = [NO_MARK, *self.votes.seen(chains).keys() - {NO_MARK}]
-        shares = self.votes.shares(chains, seen)
+        shares = self.votes.weights(chains, seen)
         return [
             mark for mark, share in zip(seen, shares, strict=True) if share > LEAST * max(shares)
         ]
@@ -90,7 +90,7 @@ class Punctuation:
         for left, right in zip((edge, *items), (*items, edge), strict=True):
             options = self._options(left[:2], right[:2], many)
             if len(options) > 1:
-                shares = self.votes.shares(_gap_chains(left, right, many), options)
+                shares = self.votes.weights(_gap_chains(left, right, many), options)
                 options = [options[shares.index(max(shares))]]
             found.append(self.marks[options[0]] or None)
         if sum(bracket(mark.form) for mark in found if mark):

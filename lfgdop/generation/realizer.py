@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
 from heapq import nlargest
-from itertools import zip_longest
 from math import exp, log
 from typing import NamedTuple
 
@@ -50,7 +49,7 @@ class Realizer:
         self, examples: Examples, governable: frozenset[str], spacing: Spacing, is_english: bool
     ) -> None:
         self.spacing, self.governable = spacing, governable
-        self.features = Features(examples.roles | governable)
+        self.features = Features(examples.roles, governable)
         self.lexicon = Lexicon(examples, self.features)
         self.inflection = Inflection(self.lexicon, is_english)
         self.patterns = Patterns(examples, self.lexicon)
@@ -145,14 +144,14 @@ class Realizer:
             if word.cell in self.patterns.marks:
                 marks[-1] = word
         parts, kinds, middle = list[Word | Phrase](), [], 0
-        for mark, (part, item) in zip_longest(marks, ordered, fillvalue=(None, None)):
+        for place, mark in enumerate(marks):
             if mark:
                 parts.append(mark)
                 kinds.append((mark.cell.cat, mark.cell.cat))
-            if part:
+            for part, item in ordered[place : place + 1]:
                 middle = len(parts) if part is head else middle
                 parts.append(part)
-                kinds.append(item[:2])
+                kinds.append((item.role, item.cat))
         tree = self.trees.built(tuple(kinds), middle, isinstance(head, Word), phrase.role)
         return Layout(parts, tree, kinds[tree][1] if isinstance(tree, int) else tree.cat)
 

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple, cast
 
 from lfgdop.analysis import Analysis
 from lfgdop.dop.annotated.descriptions import WORD
@@ -91,7 +91,8 @@ class Sentence(NamedTuple):
 
     def analysis(self, probability: float, inflection: Inflection, spacing: Spacing) -> Analysis:
         words = spacing.capitalised([inflection.spelled(w.lemma, w.form) for w in self.words])
-        units, credits, faults = self._solved(inflection.lexicon)
+        units, credits = self._solved(inflection.lexicon.features)
+        faults = tuple(self._faults(credits, inflection.lexicon))
         # Units are numbered as the tree meets them, which keeps the order of conjuncts.
         numbers: dict[int, int] = {}
         tree = self._node(self.plan.phrases[-1], words, numbers, 0)
@@ -106,55 +107,60 @@ class Sentence(NamedTuple):
         )
         return Analysis(representation, probability, faults)
 
-    def _solved(
-        self, lexicon: Lexicon
-    ) -> tuple[list[Unit], list[tuple[int, int, str]], tuple[str, ...]]:
-        """The input with its anchors and all that the words add, their credits, and the faults."""
-        plan, features, credits, faults = self.plan, lexicon.features, [], []
-        units, anchors, firsts = [dict(unit) for unit in plan.units], {}, dict[Phrase, int]()
-        for number, (word, owner) in enumerate(zip(self.words, self.owners, strict=True)):
+    def _solved(self, features: Features) -> tuple[list[Unit], list[tuple[int, int, str]]]:
+        """The input with its anchors and all that the words add, and the word for each atom."""
+        plan, credits, anchors, heads = self.plan, [], {}, dict[Phrase, int]()
+        units = [dict(unit) for unit in plan.units]
+        for place, (word, owner) in enumerate(zip(self.words, self.owners, strict=True)):
             sites = self.choices[owner].sites
             if word.lemma:
-                anchors[owner.unit] = firsts[owner] = number
-            faults += self._clashes(word, owner, lexicon)
-            for _, (place, attribute, value) in features.of_mask(word.gives):
-                unit, missing = sites[place]
+                anchors[owner.unit] = heads[owner] = place
+            for _, (at, attribute, value) in features.of_mask(word.gives):
+                number, missing = sites[at]
                 for step in missing:
-                    if units[unit].setdefault(step, len(units)) == len(units):
+                    if (number := cast(int, units[number].setdefault(step, len(units)))) == len(
+                        units
+                    ):
                         units.append({})
-                    unit = units[unit][step]  # type: ignore[assignment]
-                units[unit].setdefault(attribute, word.form if value == WORD else value)
+                units[number].setdefault(attribute, word.form if value == WORD else value)
                 if attribute == PRED:
-                    anchors[unit] = number
+                    anchors[number] = place
                 else:
-                    credits.append((number, unit, attribute))
+                    credits.append((place, number, attribute))
+        # An unspoken unit that no entry gives, such as a filler, is anchored at its clause's head.
         for phrase in plan.phrases:
-            firsts.setdefault(phrase, min((firsts[d] for d in phrase.daughters), default=0))
-        said = {(unit, attribute) for _, unit, attribute in credits}
+            heads.setdefault(phrase, min((heads[each] for each in phrase.daughters), default=0))
         for number, unit in enumerate(units):
             if type(form := unit.get(PRED)) is SemanticForm:
-                anchor = anchors[number] if number in anchors else firsts[plan.owners[number]]
+                anchor = anchors[number] if number in anchors else heads[plan.owners[number]]
                 unit[PRED] = form.anchored_at(anchor)
+        return units, credits
+
+    def _faults(self, credits: list[tuple[int, int, str]], lexicon: Lexicon) -> Iterator[str]:
+        plan, said = self.plan, {credit[1:] for credit in credits}
+        for word, owner in zip(self.words, self.owners, strict=True):
+            yield from self._clashes(word, owner, lexicon)
         for number, unit in enumerate(plan.units):
-            if plan.homes[number][1] != CHECK:
-                for attribute, value in atoms_of(unit):
-                    is_free = (
-                        number in anchors if attribute == PRED else (number, attribute) in said
-                    )
-                    if not (is_free or (is_null(unit) and attribute in (PRED, "PRON-TYPE"))):
-                        owner = name_of(plan.units, plan.owners[number].unit)
-                        faults.append(f"unsaid: {attribute} {value} in {owner}")
-        return units, credits, tuple(faults)
+            for attribute, value in atoms_of(unit) if plan.homes[number][1] != CHECK else ():
+                if (
+                    attribute != PRED
+                    and (number, attribute) not in said
+                    and not is_null({attribute: value})
+                ):
+                    name = name_of(plan.units, plan.owners[number].unit)
+                    yield f"unsaid: {attribute} {value} in {name}"
 
     def _clashes(self, word: Word, owner: Phrase, lexicon: Lexicon) -> list[str]:
-        """A word may have had to drop a demand, or have an entry that comes from a corpus's slip."""
+        """A word may have had to drop a demand, or have an entry from a slip in the corpus."""
         plan, sites, faults = self.plan, self.choices[owner].sites, []
         dropped = word.cell.gives & ~word.gives | lexicon.dropped(word.lemma, word.cell)
         for _, (place, name, value) in lexicon.features.of_mask(dropped):
             unit, missing = sites.get(place, (0, True))
             if not missing and (given := plan.units[unit].get(name, value)) != value:
                 holder = name_of(plan.units, unit)
-                faults.append(f'agreement: "{word.form}" needs {name} {value}, but {holder} has {given}')
+                faults.append(
+                    f'agreement: "{word.form}" needs {name} {value}, but {holder} has {given}'
+                )
         is_slip = word.gives & lexicon.features.clashes and CHECK not in plan.units[owner.unit]
         return faults or [f'agreement: "{word.form}" does not agree'] * bool(is_slip)
 

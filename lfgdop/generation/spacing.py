@@ -28,10 +28,9 @@ class Spacing:
         for each in sample:
             self.capitals += each.words[0][:1].isupper() - each.words[0][:1].islower()
             keys = [normalize(word).lower() for word in each.words]
-            offsets = pairwise(each.surface.offsets if each.surface else ())
-            pairs.update(
-                (*pair, a[1] < b[0]) for pair, (a, b) in zip(pairwise(keys), offsets) if a != b
-            )  # noqa: B905
+            for place, (a, b) in enumerate(pairwise(each.surface.offsets if each.surface else ())):
+                # Words such as the "de le" of "du" have one place in the text.
+                pairs[keys[place], keys[place + 1], a[1] < b[0]] += a != b
         self.spaces = Counter[tuple[tuple, bool]]()
         for (left, right, is_spaced), count in pairs.items():
             for context in _contexts(left, right):
@@ -101,5 +100,5 @@ class Spacing:
 
 
 def _contexts(left: str, right: str) -> list[tuple]:
-    end, start = (unicodedata.category(c) if c.isalnum() else c for c in (left[-1], right[0]))
+    end, start = (unicodedata.category(c) if c.isalnum() else c for c in (left[-1:], right[:1]))
     return [(end, start), (left, start, "left"), (end, right, "right"), (left, right, "both")]

@@ -19,8 +19,8 @@ Spine = tuple[str, ...]
 Kind = tuple[str, str]
 """An item's role and category."""
 
-UNSEEN = 0.01
-"""The count of a step that the corpus lacks."""
+UNSEEN, ELSEWHERE = 0.01, 10
+"""The count of a new step, for each of up to so many with its mother and its role."""
 SPINES = 16
 """How many of a category's commonest spines are tried."""
 
@@ -92,7 +92,8 @@ class Trees:
             if score > best[0]:
                 best = score, spine, before, after
         _, spine, before, after = best
-        levels, node = [*before[::-1], 0, *after], head
+        levels = [*before[::-1], 0, *after]
+        node: Branch | int = head
         if role == ROOT and spine[-1] not in self.roots:
             spine = (*spine, self.roots.most_common(1)[0][0])
         for level in range(1, len(spine)):
@@ -129,7 +130,7 @@ class Trees:
         """At each level, the log share of such nodes that have such a sister."""
         weights = []
         for under, top in pairwise(spine):
-            count = self.steps.get((top, under, side, *sister), 0)
-            count += UNSEEN * (min(self.wide.get((top, side, sister[0]), 0), 10) + UNSEEN)
+            elsewhere = min(self.wide.get((top, side, sister[0]), 0), ELSEWHERE)
+            count = self.steps.get((top, under, side, *sister), 0) + UNSEEN * (elsewhere + UNSEEN)
             weights.append(log(count / (self.sizes.get((top, under), 0) + 1)))
         return weights

@@ -8,14 +8,14 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import cache, lru_cache
-from heapq import nlargest
+from itertools import chain, product
 from math import inf, log
 from typing import NamedTuple
 
 from lfgdop.generation.examples import Frame
 from lfgdop.generation.features import Demand, union
 from lfgdop.generation.lexicon import Cell, Lexicon
-from lfgdop.generation.patterns import Pattern, Patterns
+from lfgdop.generation.patterns import Pattern, Patterns, Shape
 
 FAULT = -12.0
 """The log factor for an atom that no word says, or a word that breaks agreement."""
@@ -23,8 +23,6 @@ LEFT_TO_OTHERS = -1.0
 """For an unsaid atom that other phrases often say, such as a noun's CASE."""
 ADDING, EACH_ADDED = -4.0, -0.3
 """For saying what the input does not, and for each such atom."""
-OUT_OF_PATTERN = -4.0
-"""For an auxiliary that no pattern has room for."""
 BLOCKED, FAR_FETCHED = -10.0, -3.5
 """For *I are* where there is *I am*, unless the rival is this much less likely."""
 MARGIN = 8.0
@@ -37,7 +35,7 @@ class Wording(NamedTuple):
     """The ``head`` has the semantic form. The ``rest`` of its entry is its frame and its pro."""
 
     gives: int
-    shape: int
+    shape: Shape
     head: Cell | None
     rest: int
     others: tuple[Cell, ...]
@@ -57,37 +55,29 @@ class Wordings:
         remember: Callable = lru_cache(maxsize=1 << 13)
         self.of, self.heads = remember(self._of), remember(self._heads)
         self._around, self._filled = remember(self._find_around), remember(self._fill)
-        self._relevant = cache(self._find_relevant)
+        self._relevant, self._framed = cache(self._find_relevant), remember(self._find_framed)
 
     def _find_relevant(self, cat: str) -> int:
         """All the bits that a category's phrases can have, so that no others split the caches."""
-        slots = {slot for pattern in self.patterns.of[cat] for slot in pattern.slots}
         cells = [*self.lexicon.cells.get(cat, ()), *self.patterns.loose]
-        cells += [cell for cell in self.patterns.counts if cell.cat in slots]
         rests = [case | pro for _, case, pro in self.lexicon.rests.get(cat, ())]
-        return union([*rests, *(cell.gives for cell in cells), ~self.features.agreement])
+        masks = [*rests, *(cell.gives for cell in cells), self.patterns.sayable_beside(cat)]
+        return union(masks) | ~self.features.agreement
 
-    def _heads(self, demand: Demand) -> tuple[dict[Cell, tuple[float, float]], int]:
-        """The cells that fit a phrase's own atoms, and the bits that are relevant to them.
-
-        Each has the most that it could weigh, for a new lemma and for any. The best are first.
-        """
+    def _heads(self, demand: Demand) -> tuple[dict[Cell, float], int]:
+        """The cells that fit a phrase's own atoms, each with the most that it could weigh, and the
+        bits that are relevant to them."""
         lexicon, fits = self.lexicon, {}
         assumed = demand._replace(true=demand.true | self.features.agreement)
-        helped = demand.own & (self.patterns.sayable | lexicon.pros)
-        for cell in lexicon.openness:
-            if not cell.gives & demand.false:
-                fit = self._fit(cell.gives | helped, assumed)
-                fits[cell] = fit + log(lexicon.totals[cell.cat]), fit
+        for cat, cells in lexicon.cells.items():
+            helped = demand.own & (self.helped | self.patterns.sayable_beside(cat))
+            for cell in cells:
+                if not cell.gives & demand.false:
+                    fits[cell] = self._fit(cell.gives | helped, assumed)
         # A lemma may have only an entry that breaks agreement.
-        least = max((fit for _, fit in fits.values()), default=0.0) + FAULT + ADDING
-        bounds = {
-            c: (most + log(lexicon.openness[c]), most)
-            for c, (most, fit) in fits.items()
-            if fit > least
-        }
-        relevant = union(self._relevant(cat) for cat in {cell.cat for cell in bounds})
-        return dict(sorted(bounds.items(), key=lambda each: -each[1][0])), relevant
+        least = max(fits.values(), default=0.0) + FAULT + ADDING
+        bounds = {c: fit + log(lexicon.totals[c.cat]) for c, fit in fits.items() if fit > least}
+        return bounds, union(self._relevant(cat) for cat in {cell.cat for cell in bounds})
 
     def _of(self, lemma: str, head: Frame | str, demand: Demand) -> Scored:
         """``head`` is the frame or, where there is no form, the phrase's class."""
@@ -102,20 +92,33 @@ class Wordings:
         return self._blocked(found, demand)
 
     def _with_head(self, lemma: str, frame: Frame, demand: Demand, is_strict: bool) -> Scored:
-        lexicon, bounds = self.lexicon, self.heads(demand.within(~self.features.agreement))[0]
+        """The lemma's own cells are tried first, and others only while they could compete."""
+        lexicon, bounds = self.lexicon, self._framed(frame, demand, is_strict)
         own = [cell for cell in lexicon.paradigms.get(lemma, ()) if cell in bounds]
-        own.sort(key=lambda cell: -bounds[cell][1] - lexicon.chance(lemma, cell))
         found, best = Scored(), -inf
-        for cell in dict.fromkeys([*own, *bounds]):
-            if bounds[cell][0] < best - MARGIN and cell not in own:
+        for cell in chain(own, (each for each in bounds if each not in own)):
+            for_new, most = bounds[cell]
+            if for_new < best - MARGIN and cell not in own:
                 break
-            weight = lexicon.chance(lemma, cell)
-            if bounds[cell][1] + weight > best - MARGIN:
+            if most + (weight := lexicon.chance(lemma, cell)) > best - MARGIN:
                 masked = demand.within(self._relevant(cell.cat))
                 for score, wording in self._around(cell.cat, cell, frame, masked, is_strict):
                     found.append((weight + score, wording))
                     best = max(best, weight + score)
         return [each for each in found if each[0] > best - MARGIN]
+
+    def _find_framed(
+        self, frame: Frame, demand: Demand, is_strict: bool
+    ) -> dict[Cell, tuple[float, float]]:
+        """The most that each cell could weigh, for a new lemma and for any. The best is first."""
+        lexicon, barred = self.lexicon, self._barred(demand, is_strict)
+        bounds = [
+            (cell, (most + log(lexicon.openness[cell]), most))
+            for cell, fit in self.heads(demand.within(~self.features.agreement))[0].items()
+            if not cell.gives & barred
+            for most in [fit + lexicon.endings(frame, cell)[0][0]]
+        ]
+        return dict(sorted(bounds, key=lambda each: -each[1][0]))
 
     def _blocked(self, found: Scored, demand: Demand) -> Scored:
         """The more specific of two words that fit blocks the other."""
@@ -154,9 +157,16 @@ class Wordings:
             return demand.false | self.features.privative & ~demand.true
         return demand.false & ~self.features.agreement
 
-    def _fill(self, cat: str, demand: Demand, is_strict: bool) -> list[Filling]:
-        """Each way to fill each pattern, the likeliest first."""
+    def _fill(self, cat: str, demand: Demand, is_strict: bool) -> list[tuple[float, Filling]]:
+        """Each way to fill each pattern, after the most that it could weigh. The best is first."""
         bars, barred, found = self.features.bars, self._barred(demand, is_strict), []
+        adds = ~demand.true & ~self.features.hidden
+
+        def promise(filling: Filling) -> float:
+            """Each atom of the input that it says counts for it as an addition counts against."""
+            score, gives, _ = filling
+            return score + ADDING * (bool(gives & adds) - (gives & demand.own).bit_count())
+
         for pattern in self.patterns.of.get(cat) or [Pattern(0.0, ())]:
             fillings: list[Filling] = [(pattern.weight, 0, ())]
             for slot in pattern.slots:
@@ -169,8 +179,9 @@ class Wordings:
                     if not gives & bars(cell.gives)
                 ]
                 if len(fillings) > WIDTH:
-                    fillings = nlargest(WIDTH, fillings, lambda f: f[0] + self._fit(f[1], demand))
-            found += fillings
+                    fillings.sort(key=promise, reverse=True)
+                    del fillings[WIDTH:]
+            found += [(each[0] + ADDING * bool(each[1] & adds), each) for each in fillings]
         return sorted(found, key=lambda each: -each[0])
 
     def _find_around(
@@ -178,25 +189,34 @@ class Wordings:
     ) -> Scored:
         features, barred = self.features, self._barred(demand, is_strict)
         own, found, best = head.gives if head else 0, Scored(), -inf
-        if own & barred:
-            return []
         rests = self.lexicon.endings(frame, head) if head and frame else [(0.0, 0)]
-        rests = [each for each in rests if not each[1] & barred]
+        # A rest that the input does not call for must be fairly likely.
+        rests = [
+            (weight, rest)
+            for weight, rest in rests
+            if not rest & barred and (rest & ~demand.true == 0 or weight > rests[0][0] - MARGIN / 2)
+        ]
         likely = union(rest for weight, rest in rests if weight > rests[0][0] - MARGIN)
+        # A clause type may be the head's to say, or a mark's.
+        lefts = sorted({likely, likely & ~(self.patterns.marked & demand.own)})
+        affinity = self.patterns.affinity
         needed, bars = ~self.lexicon.shared if is_strict else 0, features.bars(own)
-        for score, gives, others in self._filled(cat, demand, is_strict):
-            if score + rests[0][0] < best - MARGIN:
+        for (most, (weight, gives, cells)), left in product(
+            self._filled(cat, demand, is_strict), lefts
+        ):
+            if most + rests[0][0] < best - MARGIN:
                 break
             if gives & bars or self._unsaid(gives | own, demand) & needed & ~self.helped:
                 continue
-            filling, shape = (score, gives | own, others), self.patterns.shape(cat, others)
-            score, gives, others = self._completed(filling, cat, demand, likely, is_strict)
+            filling = weight, gives | own, cells
+            score, gives, others = self._completed(filling, cat, demand, left, is_strict)
             more, rest = max(
-                (weight + self._fit(gives | rest, demand), rest)
-                for weight, rest in rests
+                (more + self._fit(gives | rest, demand) + affinity(head, rest, cells), rest)
+                for more, rest in rests
                 if not rest & features.bars(gives)
             )
             if not self._unsaid(gives | rest, demand) & needed:
+                shape = self.patterns.shape(cat, cells)
                 found.append((score + more, Wording(gives | rest, shape, head, rest, others)))
                 best = max(best, score + more)
         return found
@@ -218,14 +238,13 @@ class Wordings:
                 (
                     (cell.gives & demand.own).bit_count(),
                     weight + self._fit(gives | cell.gives, demand),
-                    weight,
                     cell,
                 )
                 for cell, weight in patterns.sayers(cat, bit)
                 if not cell.gives & barred and (cell in patterns.loose or not is_strict)
             ]
             if options:
-                *_, weight, cell = max(options)
-                score += 0 if bit & features.named else weight + OUT_OF_PATTERN * (cell not in patterns.marks)
+                cell = max(options)[2]
+                score += 0 if bit & features.named else patterns.rate(cat, cell)
                 gives, cells = gives | cell.gives, (*cells, cell)
         return score, gives, cells

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from lfgdop import api, formats, models
-from lfgdop.analysis import FragmentUse, Options, Result, Sentence
+from lfgdop.analysis import Analysis, FragmentUse, Options, Result, Sentence
 from lfgdop.constraints.names import Names
 from lfgdop.dag.model_file import is_model
 from lfgdop.dop.bag import Bag

@@ -145,14 +145,16 @@ def derivations() -> Response:
 
 
 def _generated(query: Query, reading: Analysis) -> dict[str, object]:
-    """The sentences that a reading has after the changes in ``say``, or what is wrong with those."""
+    """The sentences that a reading has after the changes in ``say``, and what is wrong."""
     if not query.bag:
         return {}
+    edits = request.args["say"]
     try:
-        said = query.bag.run(jobs.generate, reading, request.args["say"], N_BEST, cancelled=cancelled())
+        said = query.bag.run(jobs.generate, reading, edits, N_BEST, cancelled=cancelled())
     except LfgDopError as error:
         return {"sentences": [], "faults": [str(error)]}
-    return {"sentences": list(zip(said.sentences, said.texts, strict=True)), "faults": said.messages()}
+    sentences = list(zip(said.sentences, said.texts, strict=True))
+    return {"sentences": sentences, "faults": said.messages()}
 
 
 def _comparison() -> Response:

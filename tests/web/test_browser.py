@@ -11,7 +11,7 @@ from zipfile import ZipFile
 import pytest
 from werkzeug.serving import make_server
 
-from lfgdop import Bag, build_bag, compare, formats
+from lfgdop import Bag, Settings, build_bag, compare, formats
 from lfgdop.analysis import Result
 from lfgdop.dop.bag import store, updating
 from lfgdop.files import shipped
@@ -447,3 +447,22 @@ def test_more_is_offered_only_while_there_is_more_and_a_search_gives_hints(page,
         expect(page.locator("#count")).to_contain_text(meant)
         page.goto(f"{site}/corpus?find={quote(meant)}")
         assert page.locator(".sentences a").count()
+
+
+def test_a_reading_is_changed_and_said_again(page, tmp_path):
+    corpus = formats.read_corpus(shipped("corpora") / "english-train.lfgbank")[:60]
+    build_bag(corpus, tmp_path / "english.db", Settings.of("treebank", tagger=False))
+    with closing(Workbench([tmp_path / "english.db"])) as workbench, serving(workbench) as site:
+        page.goto(f"{site}/?q=The dog barks.")
+        press(page, "w")
+        first = page.locator("#generated li a").first
+        expect(first).to_have_text("The dog barks.")
+        page.get_by_label("Changes").fill("<b>SUBJ NUM=pl")
+        press(page, "Enter")
+        expect(page.locator("#generated .error")).to_contain_text("<b>SUBJ leads to no unit")
+        page.get_by_label("Changes").fill("SUBJ NUM=pl")
+        press(page, "Enter")
+        expect(first).to_have_text("The dogs bark.")
+        expect(page.locator(".analysis .figure")).to_be_in_viewport()
+        click(page, "The dogs bark.")
+        expect(page.locator("#words")).to_contain_text("dogs")

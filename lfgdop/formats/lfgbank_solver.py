@@ -289,7 +289,7 @@ class _Solver:
         for unit, pair, form in self.unanchored:
             self.at = pair.at
             word = default_anchor(form.lemma, own.get(self.unifier.find(unit), ()), self.words)
-            if word is None:
+            if word is None and self.words:
                 raise self._fault(
                     f"say which word gives '{form}', as in '{form}'@1, or @? for none"
                 )

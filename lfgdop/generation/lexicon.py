@@ -69,7 +69,8 @@ class Lexicon:
         }
         """Each cell's share of the new lemmas in its category."""
         rests = {rest for each in self.rests.values() for rest in each}
-        self.pros, self.shared = union(pro for _, _, pro in rests), self._shared() & ~features.force
+        self.pros = union(pro for _, _, pro in rests)
+        self.shared = self._shared() & ~features.force
         self.endings = cache(self._endings)
         remember: Callable = lru_cache(maxsize=1 << 15)
         self.chance, self.twins = remember(self._chance), remember(self._twins)
@@ -156,7 +157,8 @@ class Lexicon:
             return differing
         # What a determiner demands of its noun, it demands in any cell that it borrows.
         upward = union(bit for bit, each in features.of_mask(usual.gives) if each.place[0])
-        return upward & ~cell.gives & ~features.bars(cell.gives)
+        attested = cell.gives & union(each.gives for each in paradigm)
+        return upward & ~cell.gives & ~features.bars(attested)
 
     def _endings(self, frame: Frame, cell: Cell) -> list[tuple[float, int]]:
         """The rests that a cell may have in a frame, with log P(frame, case and pro | cell).
@@ -187,7 +189,7 @@ class Lexicon:
         for gives, count in entries:
             for bit, feature in features.of_mask(gives):
                 uses[feature.attribute] += count
-                outside[feature.attribute] += count * bool(bit & features.agreement)
+                outside[feature.attribute] += count * bool(bit & features.agreement & ~self.pros)
         return features.with_attribute(
             {name for name in uses if outside[name] > OFTEN * uses[name]}
         )

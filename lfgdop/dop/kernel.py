@@ -7,30 +7,64 @@ from typing import Any, TypeVar
 import numba
 import numpy as np
 from numba.core import event
+from numba.core.caching import FunctionCache
+from numba.core.runtime import rtsys
 
 from lfgdop.running.progress import notice
 
 Array = np.ndarray
+Record = Any
+"""One element of an array with named fields, which a kernel reads as attributes."""
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-KERNELS_VERSION = 2
+KERNELS_VERSION = 3
 """Raise it when a constant or a tuple that a kernel imports is changed or moved. Numba would go on
 using what it compiled before, and fails on a kept type whose module is gone."""
 
 
+_OPTIONS: dict[str, Any] = {
+    "error_model": "numpy",
+    "fastmath": {"reassoc", "contract", "nsz", "arcp"},
+    "no_cfunc_wrapper": True,
+}
+
+
+class _Cache(FunctionCache):
+    """Numba's own sets up the whole compiler before it loads, which takes half a second."""
+
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        rtsys.initialize(target_context)
+        with self._guard_against_spurious_io_errors():
+            return self._load_overload(sig, target_context)
+
+
 def kernel(function: Function) -> Function:
     """Compile on first use, keep the result on disk, and let other threads run meanwhile."""
-    options: dict[str, Any] = {
-        "nogil": True,
-        "error_model": "numpy",
-        "fastmath": {"reassoc", "contract", "nsz", "arcp"},
-    }
     # Numba names its files after the function.
     function.__qualname__ += f"_{KERNELS_VERSION}"
+    compiled = numba.njit(nogil=True, **_OPTIONS)(function)
     # Numba tries beside the source, then the user's cache folder. Neither may be writable.
     with suppress(RuntimeError):
-        return numba.njit(cache=True, **options)(function)
+        compiled._cache = _Cache(function)
+    return compiled
+
+
+def inner(function: Function) -> Function:
+    """A part of a kernel. Python cannot call it, and it cannot make an array.
+
+    So it counts no references to arrays, which would take longer than its own work.
+    """
+    options = _OPTIONS | {"no_cpython_wrapper": True, "_nrt": False, "forceinline": True}
     return numba.njit(**options)(function)
+
+
+@inner
+def bisected(values: Array, value: int, low: int, high: int) -> int:
+    """As `bisect.bisect_left`."""
+    while low < high:
+        middle = (low + high) >> 1
+        low, high = (middle + 1, high) if values[middle] < value else (low, middle)
+    return low
 
 
 class _Announcer(event.Listener):

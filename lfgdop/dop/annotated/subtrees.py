@@ -153,9 +153,6 @@ class Subtrees:
     def kinds(self) -> Array:
         return self.symbol_kinds[self.columns.symbol]
 
-    def since(self, sentence: int) -> Subtrees:
-        return self.only(np.arange(len(self.starts)) >= sentence) if sentence else self
-
     def only(self, chosen: Array) -> Subtrees:
         """Those of the sentences that a mask chooses, numbered afresh."""
         sizes = np.diff(self.starts, append=len(self.occurrences))

@@ -126,8 +126,7 @@ def open_models(
 
 
 def read_choices(database: Connection) -> Choices:
-    is_there = database.execute("SELECT 1 FROM compiled WHERE name = 'choices'").fetchone()
-    return store.read_compiled(database, "choices", dict) if is_there else {}
+    return store.read_compiled(database, "choices", dict)
 
 
 def read_votes(database: Connection, meta: Meta) -> Votes:

@@ -20,11 +20,12 @@ from numpy import logaddexp
 
 from lfgdop.constraints import Constraints
 from lfgdop.dop.annotated.assembly import Dangling
-from lfgdop.dop.annotated.subtrees import NONE, Array
+from lfgdop.dop.annotated.subtrees import Array
+from lfgdop.dop.beams import EVERYTHING, Beam
 from lfgdop.dop.chart.search import Found, too_many_for_exact
 from lfgdop.dop.chart.trees import Leaves, Tree, TreeDerivations, Weighed
 from lfgdop.dop.explain import Obstacle
-from lfgdop.dop.forest import EVERYTHING, Beam, Trees, best_trees, inside, shares
+from lfgdop.dop.forest import Sums, Trees, best_trees, log_sum
 from lfgdop.dop.readings import Reading, Readings
 from lfgdop.lfg import Clash, Representation, identity, violations
 from lfgdop.limits import MAX_READINGS
@@ -48,6 +49,8 @@ class _Listed(NamedTuple):
     """The weight of the tree itself."""
     weight: float
     """That of all the trees that build its representation."""
+    gain: float
+    """What these have beyond their scores in the forest."""
 
 
 class Structure(NamedTuple):
@@ -55,6 +58,8 @@ class Structure(NamedTuple):
     weight: float
     gain: float
     """What its trees weigh beyond their scores in the forest."""
+    shift: float
+    """What is then added to each, so that together they have its weight."""
     candidates: list[_Listed]
     """Heaviest first."""
 
@@ -65,7 +70,7 @@ class Candidates:
         self.forest, self.beams = found.forest, found.beams
         self.plain = self.forest["step"] + self.forest["backoff"]
         self.scores = self.model.sharpness * self.model.scores(self.forest)
-        self.sums = inside(self.forest, self.scores, False)
+        self.sums = Sums(self.forest, self.scores)
         self.obstacles: list[Obstacle] = []
         self.structures: list[Structure] = []
         """Heaviest first."""
@@ -73,30 +78,26 @@ class Candidates:
 
     def weigh(self, known: Collection[int]) -> None:
         """Find the `structures`, without those that are ``known`` from another search."""
-        forest = self.forest
-        variants = VARIANTS if self.model.is_fitted else UNFITTED_VARIANTS
+        forest, is_fitted = self.forest, self.model.is_fitted
         trees = self._best("structure", self.beams.structures)
-        trees = trees.joined(self._best("identity", variants))
-        keys = trees.sums(forest["structure"])
-        distinct = np.sort(np.unique(trees.sums(forest["identity"]), return_index=True)[1])
-        if not len(numbers := distinct[~np.isin(keys[distinct], list(known))]):
+        trees = trees.joined(self._best("identity", VARIANTS if is_fitted else UNFITTED_VARIANTS))
+        keys = zip(
+            *(trees.sums(forest[k]).tolist() for k in ("identity", "structure")), strict=True
+        )
+        distinct = {own: number for number, (own, key) in enumerate(keys) if key not in known}
+        if not distinct:
             return
-        weighed = Weighed(self.leaves, forest, trees.only(numbers), False)
-        self._weighed, trees = weighed, weighed.trees
-        wholes = self._sums_like("structure", trees)
-        gains = self.model.sharpness * weighed.weights - trees.sums(self.scores)
+        weighed = self._weighed = Weighed(self.leaves, forest, trees.only(distinct.values()))
+        wholes, heights = self._sums_like("structure", weighed.trees), weighed.weights.tolist()
+        gains = self.model.sharpness * weighed.weights - weighed.trees.sums(self.scores)
         groups: dict[int, list[_Listed]] = {}
         for each in self._listed(weighed, gains):
             groups.setdefault(each.structure, []).append(each)
         for key, group in groups.items():
-            weights, own = np.array([e.weight for e in group]), [e.number for e in group]
-            gain = logaddexp.reduce(weights) - logaddexp.reduce(weights - gains[own])
-            whole = wholes[own[0]] + gain
-            if self.model.is_fitted:
-                shift = weighed.weights[own].max() - whole
-                whole, gain = whole + shift, gain + shift
-                group = [e._replace(own=e.own + shift, weight=e.weight + shift) for e in group]
-            self.structures.append(Structure(key, whole, gain, group))
+            gain = log_sum([e.weight for e in group]) - log_sum([e.weight - e.gain for e in group])
+            whole = wholes[group[0].number] + gain
+            shift = max(heights[each.number] for each in group) - whole if is_fitted else 0.0
+            self.structures.append(Structure(key, whole + shift, gain, shift, group))
         self.structures.sort(key=lambda each: -each.weight)
 
     def keep(self, constraints: Constraints) -> bool:
@@ -111,7 +112,7 @@ class Candidates:
 
     @property
     def weight(self) -> float:
-        return logaddexp.reduce([each.weight for each in self.structures])
+        return log_sum([each.weight for each in self.structures])
 
     @property
     def signs_of_unlisted(self) -> Array:
@@ -122,13 +123,9 @@ class Candidates:
 
     def share_of(self, structure: Structure, sharpness: float) -> float:
         """The log share that its first candidate would have, by the forest's scores alone."""
-        scores = sharpness * self.model.scores(self.forest)
-        sums = inside(self.forest, scores, False)
-        tree = self._weighed.trees.only(np.array([structure.candidates[0].number]))
-        own, whole = (
-            shares(self.forest, scores, sums, self.forest[key], tree)[0]
-            for key in ("identity", "structure")
-        )
+        sums = Sums(self.forest, sharpness * self.model.scores(self.forest))
+        tree = self._weighed.trees.only([structure.candidates[0].number])
+        own, whole = (sums.shares(self.forest[key], tree)[0] for key in ("identity", "structure"))
         return own - whole
 
     def log_probability(self) -> float:
@@ -136,7 +133,7 @@ class Candidates:
         weighed = self._weighed
         steps = weighed.trees.sums(self.plain)
         gain = logaddexp.reduce(weighed.factors[:, 0]) - logaddexp.reduce(steps)
-        return float(inside(self.forest, self.plain, False)[-2] + gain)
+        return float(Sums(self.forest, self.plain).total + gain)
 
     def best_of(self, structure: Structure) -> Reading | None:
         """Its heaviest candidate that is valid and meets the constraints."""
@@ -152,16 +149,16 @@ class Candidates:
         trees = self._best("identity", Beam(np.inf, SPARE * n))
         keys = trees.sums(self.forest["structure"]).tolist()
         gains = np.array([structures[k].gain if k in structures else -np.inf for k in keys])
-        weighed = Weighed(self.leaves, self.forest, trees, False)
+        weighed = Weighed(self.leaves, self.forest, trees)
         listed = {each.identity: each for each in self._listed(weighed, gains)} | listed
-        heaviest = sorted(listed.values(), key=lambda each: -each.weight)
+        heaviest = sorted(listed.values(), key=lambda e: -e.weight - structures[e.structure].shift)
         readings = (self._listed_reading(each, structures[each.structure]) for each in heaviest)
         return filter(None, readings)
 
     def every_reading(self, constraints: Constraints) -> Readings | None:
         """Those of a forest that was not pruned. None if it holds nothing valid."""
         forest, power = self.forest, self.model.powers.fragments
-        if inside(forest, np.zeros(len(forest)), False)[-2] > np.log(MAX_READINGS):
+        if Sums(forest, np.zeros(len(forest))).total > np.log(MAX_READINGS):
             raise too_many_for_exact(self.model)
         keys = np.random.default_rng(0).integers(1 << 62, size=len(forest))
         trees = best_trees(forest, self.scores, keys, EVERYTHING)
@@ -192,31 +189,29 @@ class Candidates:
 
     def _sums_like(self, key: str, trees: Trees) -> Array:
         """[trees]: the summed scores of the forest's trees with the same ``key``."""
-        return self.sums[-2] + shares(self.forest, self.scores, self.sums, self.forest[key], trees)
+        return self.sums.total + self.sums.shares(self.forest[key], trees)
 
     def _listed(self, weighed: Weighed, gains: Array) -> list[_Listed]:
         """The trees that have a derivation, heaviest first."""
         trees = weighed.trees
         keys = [trees.sums(self.forest[key]).tolist() for key in ("identity", "structure")]
         own, weights = trees.sums(self.scores) + gains, self._sums_like("identity", trees) + gains
-        return [
-            _Listed(weighed, n, keys[0][n], keys[1][n], own[n], weights[n])
-            for n in np.argsort(-weights, kind="stable").tolist()
-            if weights[n] > -np.inf
-        ]
+        rows = enumerate(zip(*keys, own.tolist(), weights.tolist(), gains.tolist(), strict=True))
+        listed = [_Listed(weighed, number, *row) for number, row in rows]
+        return sorted((e for e in listed if e.weight > -np.inf), key=lambda each: -each.weight)
 
     def _listed_reading(self, listed: _Listed, structure: Structure) -> Reading | None:
         if listed.identity not in self._readings:
-            reading = self._reading(listed.among, listed.number, listed.own)
+            reading = self._reading(listed.among, listed.number, listed.own + structure.shift)
             self._readings[listed.identity] = reading and reading._replace(
-                weight=listed.weight, preds_weight=structure.weight
+                weight=listed.weight + structure.shift, preds_weight=structure.weight
             )
         reading = self._readings[listed.identity]
         return reading if reading and self.constraints.allow(reading.representation) else None
 
     def _reading(self, among: Weighed, number: int, weight: float) -> Reading | None:
         """A tree's reading, if the unifier finds it valid."""
-        edges, words = self.forest[among.trees.tree(number)], self.leaves.words
+        edges, words = among.edges(number), self.leaves.words
         try:
             built, clashes = self.leaves.built(edges)
         except Clash as clash:
@@ -231,10 +226,5 @@ class Candidates:
         return Reading(self._tagged(built, edges), weight, TreeDerivations([tree]), tree=tree)
 
     def _tagged(self, built: Representation, edges: Array) -> Representation:
-        model, own = self.model, np.sort(edges[edges["head"] == NONE][["start", "symbol", "entry"]])
-        categories = model.preterminals[own["symbol"]].tolist()
-        inflections = self.leaves.entries["parts"][own["entry"], 1].tolist()
-        columns = zip(
-            built.words, categories, inflections, self.leaves.scores.words["tag"], strict=True
-        )
-        return replace(built, morphology=tuple([model.morphology(*each) for each in columns]))
+        entries, tags = self.leaves.chosen(edges), self.leaves.scores.words["tag"]
+        return replace(built, morphology=tuple(self.model.morphology(built.words, entries, tags)))

@@ -1,240 +1,258 @@
-"""The backbone chart: CKY over items that know their head word.
+"""The backbone chart: CKY over the cells of the dependency forest.
 
 A cell holds the items with one span and one head word. Joining a sister to a head is an arc
-between their head words, so only the arcs that survived `arcs.py` are tried. An item's *merit* is
-its best score with an estimate of what lies outside it, and a cell keeps those of most merit.
+between their head words, so only the joins of `arcs.py` are tried. An item's *merit* is its best
+score with an estimate of what lies outside it, and a cell keeps those of most merit.
 """
 
 from __future__ import annotations
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
-from lfgdop.dop.annotated.subtrees import LEFT, RIGHT, Kind
-from lfgdop.dop.forest import EDGE, Beam, pack
-from lfgdop.dop.kernel import Array, kernel
+from lfgdop.dop.annotated.subtrees import Kind
+from lfgdop.dop.beams import Beam, Contest, begin, is_wanted, mixed, offer, settle
+from lfgdop.dop.forest import EDGE, edges_of
+from lfgdop.dop.kernel import Array, Record, inner, kernel
 
 NODE, ANNOTATED, INTERMEDIATE, TOP = map(int, Kind)
-ITEM = np.dtype([*((name, np.int32) for name in ("symbol", "kind", "word")), ("best", np.float64)])
-CELL = np.dtype(
-    [
-        *((name, np.int64) for name in ("start", "end", "word")),
-        # The numbers of edges and items in the chart so far, and of offers for this cell.
-        *((name, np.int64) for name in ("edges", "items", "offers")),
-        # The weight of the grammar's scores, the best merit so far, and how far below it to keep.
-        *((name, np.float64) for name in ("power", "top", "margin")),
-        # The part of an arc's score that merits leave out.
-        ("leniency", np.float64),
-    ]
-)
-LENIENCY = 0.5
-"""Rival arcs are real ambiguities, and rival categories seldom, so arcs count less in merits."""
-SLACK = 0.4
-"""The part of the beam's margin that a cell has if its arcs only just survived."""
+PHRASES, UNLABELLED = 0.2, -1.0
+"""In outside estimates: the weight of the scorer's pairs of mother and daughter, and the score of a
+phrase that no such pair speaks for."""
+SHRINKING, LEAST_MARGIN = 0.5, 0.4
+"""A cell's margin falls by this share of its arcs' loss, down to this share of itself."""
+
+
+class Guide(NamedTuple):
+    """How merits are made, and what a cell keeps."""
+
+    power: float
+    """The weight of the grammar's scores."""
+    phrases: float
+    arcs: float
+    beam: Beam
+    height: int
+    """The most unary steps."""
+
+
+class Backbone(NamedTuple):
+    """The grammar, and the scorer's column for each of its things."""
+
+    symbols: Array
+    rules: Array
+    words: Array
+    """[categories]: the rule that makes each of a word."""
+    labels: Array
+    """[symbols]: columns of `Evidence.annotations`."""
+    pairs: Array
+    """[categories, categories]: columns of `Evidence.phrases`, for a mother and a daughter."""
+    paired: Array
+    """[columns of `Evidence.phrases`, 2]: the mother and the daughter."""
 
 
 class Evidence(NamedTuple):
-    """What the lexicon and the scorer say of a sentence of n words."""
+    """What the lexicon and the scorer say of a sentence."""
 
-    words: Array
-    """The edges that build preterminals, in order of word."""
-    arcs: Array
-    """[n, n]: the number of the arc to a dependent from a head, or -1."""
-    reach: Array
-    """[n, n]: see `Arcs`."""
-    spans: Array
-    """[n + 1, n + 1]: whether an item may have this start and end."""
-    annotations: Array
-    """[arcs, symbols' labels]: the score of the arc with each annotation."""
-    phrases: Array
-    """[arcs, pairs' labels]: its score with each pair of mother and daughter."""
-    labels: Array
-    """[symbols]: columns of ``annotations``."""
-    pairs: Array
-    """[categories, categories]: columns of ``phrases``, for a mother and a daughter."""
-
-
-class Outlook(NamedTuple):
-    """Estimates of what lies outside an item."""
-
-    annotations: Array
-    """[n, symbols' labels]: the best that each annotation scores on any arc to the word."""
+    counts: Array
+    """[words, categories]: the log probability of the word in each, or -inf to leave it out."""
     categories: Array
-    """[n, categories]: how well the labels of a word's arcs suit its heading such a phrase."""
+    """[words, categories]: the scorer's weighted log."""
+    annotations: Array
+    """[arcs, labels]: the same for the arc with each annotation."""
+    phrases: Array
+    """[arcs, labels]: the unweighted log of each pair of mother and daughter."""
+
+
+class Outside(NamedTuple):
+    """Estimates of what lies outside an item, beside the best of its cell."""
+
+    annotations: Array
+    """[cells, labels]: for a daughter with each annotation."""
+    categories: Array
+    """[cells, categories]: for a phrase of each category."""
 
 
 def fill_chart(
-    symbols: Array,
-    rules: Array,
-    evidence: Evidence,
-    outlook: Outlook,
-    power: float,
-    beam: Beam,
-    height: int,
-    room: int,
+    backbone: Backbone, joins: Array, evidence: Evidence, guide: Guide, room: int
 ) -> Array | None:
-    """The chart's edges, if ``room`` is enough. ``height`` bounds the unary steps in a cell."""
-    edges, cell = np.empty(room, EDGE), np.zeros(1, CELL)
-    cell["power"], cell["leniency"] = power, LENIENCY
-    done = _fill(symbols, rules, evidence, outlook, beam, height, edges, cell)
-    return edges[: cell["edges"][0]] if done else None
+    """The chart's edges, if ``room`` is enough. ``joins`` is the dependency forest."""
+    cells = joins["item"][-1] + 1
+    outside = Outside(
+        np.full((cells, evidence.annotations.shape[1]), -np.inf, np.float32),
+        np.full((cells, len(backbone.pairs)), UNLABELLED, np.float32),
+    )
+    ends = np.full((len(evidence.phrases), 2, len(backbone.pairs)), -np.inf, np.float32)
+    _estimate(joins, evidence, backbone.paired, guide, np.zeros(cells), ends, outside)
+    chart = _Chart(np.empty(room, EDGE), np.zeros(1, np.int64), Contest.with_room(room))
+    _fill(backbone, joins, evidence, outside, guide, np.empty((cells, 2), int), chart)
+    return chart.edges[: chart.size[0]] if chart.size[0] < room - 1 else None
+
+
+class _Chart(NamedTuple):
+    edges: Array
+    size: Array
+    contest: Contest
+    """An offer's key is its symbol."""
+
+
+@kernel
+def _estimate(
+    joins: Array,
+    evidence: Evidence,
+    paired: Array,
+    guide: Guide,
+    losses: Array,
+    ends: Array,
+    outside: Outside,
+) -> None:
+    """``losses`` get each cell's, and ``ends[arc]`` the best for each mother and each daughter."""
+    for arc in range(len(ends)):
+        for label in range(len(paired)):
+            score = PHRASES * evidence.phrases[arc, label]
+            for end in range(2 if score > UNLABELLED else 0):
+                ends[arc, end, paired[label, end]] = max(ends[arc, end, paired[label, end]], score)
+    first = 0
+    for cell in range(len(losses)):
+        first, losses[cell] = edges_of(joins, first)
+    for number in range(len(joins)):
+        join = joins[number]
+        if join.rule < 0 or join.loss == np.inf:
+            continue
+        dependent = join.sister if join.sister >= 0 else join.head
+        for end, cell in ((0, join.head), (1, dependent)):
+            doubt = guide.arcs * (join.loss - losses[cell])
+            _raise_to(outside.categories[cell], ends[join.rule, end], np.float32(doubt))
+        doubt = join.scorer + guide.arcs * (join.loss - losses[dependent])
+        _raise_to(
+            outside.annotations[dependent], evidence.annotations[join.rule], np.float32(doubt)
+        )
+
+
+@inner
+def _raise_to(best: Array, scores: Array, doubt: np.float32) -> None:
+    for n in range(np.uint64(len(best))):
+        best[n] = best[n] if best[n] > scores[n] - doubt else scores[n] - doubt
 
 
 @kernel
 def _fill(
-    symbols: Array,
-    rules: Array,
+    backbone: Backbone,
+    joins: Array,
     evidence: Evidence,
-    outlook: Outlook,
-    beam: Beam,
-    height: int,
-    edges: Array,
-    cells: Array,
-) -> bool:
-    n, room, cell, word_edge = len(evidence.arcs), len(edges), cells[0], 0
-    items: Any = np.empty(room + 1, ITEM)
-    offers: Any = np.empty(room // 4, EDGE)
-    # Each offer's key, merit and score. The last item stands for a missing part.
-    keys, merits, scores = (
-        np.empty(len(offers), np.int64),
-        np.empty(len(offers)),
-        np.empty(len(offers)),
-    )
-    items[-1].best = 0.0
-    # The run of items with each start and end, in order of head word.
-    runs = np.zeros((n + 1, n + 1, 2), np.int64)
-    # The last cell is the root's.
-    for start, end, word in _cells(evidence.reach, evidence.spans):
-        is_root = word < 0
-        slack = (
-            np.inf if is_root else min(evidence.reach[word, start], evidence.reach[word, end - 1])
-        )
-        cell.start, cell.end, cell.word, cell.offers, cell.top = start, end, word, 0, -np.inf
-        cell.margin = min(beam.margin, SLACK * beam.margin + (1 - cell.leniency) * slack)
-        if not runs[start, end, 1]:
-            runs[start, end, 0] = cell.items
-        while word_edge < len(evidence.words) and evidence.words[word_edge].word == word:
-            edge, word_edge = evidence.words[word_edge], word_edge + 1
-            score = cell.power * edge.step + edge.scorer
-            if _is_wanted(
-                cell, score, score + cell.power * symbols[edge.symbol].prior, scores, merits
-            ):
-                offers[cell.offers - 1] = edge
-        if is_root:
-            _offer_tops(
-                symbols, rules, evidence, items, runs[0, n, 0], cell, offers, scores, merits
-            )
-        else:
-            _offer_sisters(symbols, rules, evidence, items, runs, cell, offers, scores, merits)
-        for _ in range(height):
-            count, first = cell.offers, cell.items
-            if not count:
-                break
-            if count == len(offers) or cell.edges + count >= room:
-                return False
-            for number, edge in enumerate(offers[:count]):
-                edge.start, edge.end, edge.word, keys[number] = start, end, word, edge.symbol
-            floor, out = cell.top - cell.margin, edges[cell.edges :]
-            leaders, size = pack(offers[:count], keys, merits[:count], floor, beam.size, out, first)
-            for leader in leaders:
-                item, symbol = items[cell.items], offers[leader].symbol
-                item.symbol, item.kind, item.word = symbol, symbols[symbol].kind, word
-                item.best = scores[leader]
-                cell.items += 1
-            cell.edges, cell.offers = cell.edges + size, 0
-            _offer_mothers(
-                symbols, rules, evidence.labels, outlook, items, first, cell, offers, scores, merits
-            )
-        runs[start, end, 1] = cell.items
-    return True
-
-
-@kernel
-def _cells(reach: Array, spans: Array) -> list[tuple[int, int, int]]:
-    """Start, end and head word, shortest first, and last the root's."""
-    n, found = len(reach), []
-    for width in range(1, n + 1):
-        for start in range(n - width + 1):
-            for word in range(start, start + width if spans[start, start + width] else start):
-                if reach[word, start] >= 0 and reach[word, start + width - 1] >= 0:
-                    found.append((start, start + width, word))
-    found.append((0, n, -1))
-    return found
-
-
-@kernel
-def _is_wanted(cell: np.record, score: float, merit: float, scores: Array, merits: Array) -> bool:
-    """Whether an offer is within the beam so far. If so it is counted, for the caller to write."""
-    if not merit >= cell.top - cell.margin or cell.offers == len(scores):
-        return False
-    scores[cell.offers], merits[cell.offers] = score, merit
-    cell.top, cell.offers = max(cell.top, merit), cell.offers + 1
-    return True
-
-
-@kernel
-def _write(edge: np.record, rule: np.record, head: int, sister: int, scorer: float) -> None:
-    edge.symbol, edge.head, edge.sister, edge.rule = rule.mother, head, sister, rule.reduced
-    edge.step, edge.backoff, edge.scorer, edge.entry = rule.score, 0.0, scorer, -1
-
-
-@kernel
-def _offer_sisters(
-    symbols: Array,
-    rules: Array,
-    evidence: Evidence,
-    items: Array,
+    outside: Outside,
+    guide: Guide,
     runs: Array,
-    cell: np.record,
-    offers: Array,
-    scores: Array,
-    merits: Array,
+    chart: _Chart,
 ) -> None:
-    """Join each intermediate node of the cell's head word with each daughter next to it."""
-    _, arcs, _, _, annotations, phrases, labels, pairs = evidence
-    start, end, word, power = cell.start, cell.end, cell.word, cell.power
-    for split in range(start + 1, end):
-        side, low, high = RIGHT, runs[start, split, 0], runs[start, split, 1]
-        first, last = runs[split, end, 0], runs[split, end, 1]
-        if word >= split:
-            side, low, high, first, last = LEFT, first, last, low, high
-        while low < high and first < last and items[low].word != word:
-            low += 1
-        for sister in range(first, last if low < high else first):
-            daughter = items[sister]
-            if daughter.kind != ANNOTATED or arcs[daughter.word, word] < 0:
+    """Each cell's items are a run of the winners. The last cell is the root's."""
+    now, first, beam, height = chart.contest.round, 0, guide.beam, guide.height
+    for cell in range(len(runs)):
+        last, loss = edges_of(joins, first)
+        begin(now, max(beam.margin - SHRINKING * loss, LEAST_MARGIN * beam.margin))
+        for number in range(first, last):
+            join = joins[number]
+            if join.loss == np.inf:
                 continue
-            arc, category = arcs[daughter.word, word], symbols[daughter.symbol].category
-            labelled = annotations[arc, labels[daughter.symbol]]
-            for head in range(low, high):
-                if items[head].word != word:
-                    break
-                if items[head].kind != INTERMEDIATE:
-                    continue
-                symbol = symbols[items[head].symbol]
-                scorer = labelled + phrases[arc, pairs[symbol.category, category]]
-                below = items[head].best + daughter.best + scorer - cell.leniency * labelled
-                escape = 0.0
-                # No step is more common than its head.
-                if below + power * symbol.prior < cell.top - cell.margin:
-                    continue
-                rule, after = _rules_for(symbols, rules, symbol, daughter.symbol, side)
-                if rule == after and symbol.fallback >= 0:
-                    escape, symbol = symbol.escape, symbols[symbol.fallback]
-                    rule, after = _rules_for(symbols, rules, symbol, daughter.symbol, side)
-                for number in range(rule, after):
-                    mother = symbols[rules[number].mother]
-                    score = below + power * (rules[number].score + escape)
-                    merit = score + power * mother.prior
-                    if mother.side == side and _is_wanted(cell, score, merit, scores, merits):
-                        _write(offers[cell.offers - 1], rules[number], head, sister, scorer)
-                        offers[cell.offers - 1].step += escape
+            if join.head < 0:
+                _offer_words(backbone, evidence, guide, join, chart)
+            elif join.sister < 0:
+                _offer_tops(backbone, evidence, guide, join, runs, chart)
+            else:
+                _offer_sisters(backbone, evidence, guide, join, runs, chart)
+        runs[cell, 0] = now.winners
+        for step in range(height):
+            newest = now.winners
+            settle(chart.contest, beam.size)
+            if step < height - 1 and newest < now.winners:
+                _offer_mothers(backbone, outside, guide, joins[first], newest, chart)
+            if not now.keys:
+                break
+        runs[cell, 1], first = now.winners, last
+        if chart.size[0] == len(chart.edges) - 1:
+            return
 
 
-@kernel
+@inner
+def _add(chart: _Chart, join: Record, rule: Record, merit: float, score: float) -> int:
+    """Offer an edge, and return its number for the caller to finish. A full chart has no more."""
+    number = chart.size[0]
+    if number < len(chart.edges) - 1:
+        chart.size[0] += 1
+        place = offer(chart.contest, rule.mother, merit, score)
+        edge = chart.edges[number]
+        edge.item, edge.head, edge.sister = chart.contest.offers[place].item, -1, -1
+        edge.symbol, edge.start, edge.end, edge.word = rule.mother, join.start, join.end, join.word
+        edge.rule, edge.entry, edge.structure = rule.reduced, -1, 0
+        edge.step, edge.backoff, edge.scorer = rule.score, 0.0, 0.0
+    return number
+
+
+@inner
+def _offer_words(
+    backbone: Backbone, evidence: Evidence, guide: Guide, join: Record, chart: _Chart
+) -> None:
+    for category in range(len(backbone.words)):
+        rule, step = backbone.words[category], evidence.counts[join.word, category]
+        scorer = evidence.categories[join.word, category]
+        score = guide.power * step + scorer
+        merit = score + guide.power * backbone.symbols[rule.mother].prior
+        if is_wanted(chart.contest.round, merit):
+            edge = chart.edges[_add(chart, join, rule, merit, score)]
+            edge.step, edge.scorer = step, scorer
+
+
+@inner
+def _offer_sisters(
+    backbone: Backbone,
+    evidence: Evidence,
+    guide: Guide,
+    join: Record,
+    runs: Array,
+    chart: _Chart,
+) -> None:
+    """Join each intermediate node of the head's cell with each daughter of the sister's."""
+    symbols, rules, _, labels, pairs, _ = backbone
+    _, items, _, now = chart.contest
+    arc, side = join.rule, join.symbol
+    for b in range(runs[join.sister, 0], runs[join.sister, 1]):
+        daughter = items[b]
+        if symbols[daughter.key].kind != ANNOTATED:
+            continue
+        category = symbols[daughter.key].category
+        labelled = evidence.annotations[arc, labels[daughter.key]]
+        for a in range(runs[join.head, 0], runs[join.head, 1]):
+            symbol, escape = symbols[items[a].key], 0.0
+            if symbol.kind != INTERMEDIATE:
+                continue
+            paired = evidence.phrases[arc, pairs[symbol.category, category]]
+            below = items[a].score + daughter.score + guide.arcs * labelled
+            below += guide.phrases * paired
+            # No step is more common than its head.
+            if not is_wanted(now, below + guide.power * symbol.prior):
+                continue
+            first, last = _rules_for(symbols, rules, symbol, daughter.key, side)
+            if first == last and symbol.fallback >= 0:
+                escape, symbol = symbol.escape, symbols[symbol.fallback]
+                first, last = _rules_for(symbols, rules, symbol, daughter.key, side)
+            for number in range(first, last):
+                rule, mother = rules[number], symbols[rules[number].mother]
+                score = below + guide.power * (rule.score + escape)
+                merit = score + guide.power * mother.prior
+                if mother.side == side and is_wanted(now, merit):
+                    edge = chart.edges[_add(chart, join, rule, merit, score)]
+                    edge.head, edge.sister, edge.step = (
+                        items[a].item,
+                        daughter.item,
+                        edge.step + escape,
+                    )
+                    edge.scorer = labelled + guide.phrases * paired
+                    edge.structure = mixed(arc, symbols[daughter.key].annotation)
+
+
+@inner
 def _rules_for(
-    symbols: Array, rules: Array, head: np.record, sister: int, side: int
+    symbols: Array, rules: Array, head: Record, sister: int, side: int
 ) -> tuple[int, int]:
     """The run of rules with this head and sister, if any of them has the sister on this side."""
     first, top = head.binary + 0, head.end + 0
@@ -248,93 +266,47 @@ def _rules_for(
     return first, last if found else first
 
 
-@kernel
+@inner
 def _offer_mothers(
-    symbols: Array,
-    rules: Array,
-    labels: Array,
-    outlook: Outlook,
-    items: Array,
-    first: int,
-    cell: np.record,
-    offers: Array,
-    scores: Array,
-    merits: Array,
+    backbone: Backbone, outside: Outside, guide: Guide, join: Record, first: int, chart: _Chart
 ) -> None:
-    """Take each unary step from the items from ``first`` on."""
-    annotations, categories = outlook
-    for head in range(first, cell.items):
-        symbol = symbols[items[head].symbol]
+    """Take each unary step from the winners from ``first`` on."""
+    symbols, rules, _, labels, _, _ = backbone
+    _, items, _, now = chart.contest
+    annotations, categories = outside.annotations[join.item], outside.categories[join.item]
+    for head in range(first, now.winners):
+        symbol = symbols[items[head].key]
         for number in range(symbol.unary, symbol.binary):
             rule, mother = rules[number], symbols[rules[number].mother]
-            score = items[head].best + cell.power * rule.score
-            merit = score + cell.power * mother.prior
+            score = items[head].score + guide.power * rule.score
+            merit = score + guide.power * mother.prior
             if mother.kind == INTERMEDIATE:
-                merit += categories[cell.word, mother.category]
+                merit += categories[mother.category]
             elif mother.kind == ANNOTATED and mother.unary == mother.binary:
                 # The votes know better than the corpus's counts how likely this function is.
-                merit = (
-                    score + cell.power * symbol.prior + annotations[cell.word, labels[rule.mother]]
-                )
-            if mother.kind != TOP and _is_wanted(cell, score, merit, scores, merits):
-                _write(offers[cell.offers - 1], rule, head, -1, 0.0)
+                merit = score + guide.power * symbol.prior + annotations[labels[rule.mother]]
+            if mother.kind != TOP and is_wanted(now, merit):
+                chart.edges[_add(chart, join, rule, merit, score)].head = items[head].item
 
 
-@kernel
+@inner
 def _offer_tops(
-    symbols: Array,
-    rules: Array,
+    backbone: Backbone,
     evidence: Evidence,
-    items: Array,
-    first: int,
-    cell: np.record,
-    offers: Array,
-    scores: Array,
-    merits: Array,
+    guide: Guide,
+    join: Record,
+    runs: Array,
+    chart: _Chart,
 ) -> None:
-    """Make a root of each node over the whole sentence."""
-    for head in range(first, cell.items):
-        symbol, arc = symbols[items[head].symbol], evidence.arcs[items[head].word, items[head].word]
-        for rule in rules[symbol.unary : symbol.binary if arc >= 0 else symbol.unary]:
-            if symbols[rule.mother].kind == TOP:
-                pair = evidence.pairs[symbols[rule.mother].category, symbol.category]
-                scorer = evidence.annotations[arc, evidence.labels[rule.mother]]
-                scorer += evidence.phrases[arc, pair]
-                score = items[head].best + cell.power * rule.score + scorer
-                if _is_wanted(cell, score, 0.0, scores, merits):
-                    _write(offers[cell.offers - 1], rule, head, -1, scorer)
-
-
-@kernel
-def outlook_of(
-    dependents: Array,
-    heads: Array,
-    margins: Array,
-    annotations: Array,
-    phrases: Array,
-    categories_of: Array,
-    size: tuple[int, int],
-    least: float,
-) -> Outlook:
-    """``categories_of[label]`` is a pair's mother and daughter, and ``size`` is (n, categories).
-
-    A phrase with one daughter is on no arc's label, so no category scores under ``least``.
-    """
-    by_annotation = np.full((size[0], annotations.shape[1]), -np.inf)
-    by_category, best = np.full(size, least), margins.max()
-    for arc in range(len(heads)):
-        # Every arc of a cell that is reached counts for something.
-        dependent, head, doubt = dependents[arc], heads[arc], (margins[arc] - best) / 4
-        for label in range(annotations.shape[1]):
-            by_annotation[dependent, label] = max(
-                by_annotation[dependent, label], annotations[arc, label]
-            )
-        for label in range(len(categories_of)):
-            mother, daughter, score = (
-                categories_of[label, 0],
-                categories_of[label, 1],
-                phrases[arc, label] + doubt,
-            )
-            by_category[head, mother] = max(by_category[head, mother], score)
-            by_category[dependent, daughter] = max(by_category[dependent, daughter], score)
-    return Outlook(by_annotation, by_category)
+    """Make a root of each node of a cell over the whole sentence."""
+    symbols, rules, _, labels, pairs, _ = backbone
+    for head in range(runs[join.head, 0], runs[join.head, 1]):
+        item = chart.contest.winners[head]
+        for number in range(symbols[item.key].unary, symbols[item.key].binary):
+            rule, top = rules[number], symbols[rules[number].mother]
+            if top.kind == TOP:
+                pair = pairs[top.category, symbols[item.key].category]
+                edge = chart.edges[_add(chart, join, rule, 0.0, 0.0)]
+                edge.head, edge.structure = item.item, mixed(join.rule, -1)
+                edge.scorer = evidence.annotations[join.rule, labels[rule.mother]]
+                edge.scorer += guide.phrases * evidence.phrases[join.rule, pair]

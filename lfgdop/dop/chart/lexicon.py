@@ -19,9 +19,9 @@ from functools import lru_cache
 import numpy as np
 
 from lfgdop.dop.annotated.subtrees import PARTS
-from lfgdop.dop.chart.vocabulary import ACTIVE, PASSIVE, Habits, Vocabulary, sort_key
-from lfgdop.dop.forest import Beam
-from lfgdop.dop.kernel import Array, kernel
+from lfgdop.dop.beams import Beam, Contest, begin, is_wanted, offer, settle
+from lfgdop.dop.chart.vocabulary import ACTIVE, PASSIVE, VOICES, Habits, Vocabulary, sort_key
+from lfgdop.dop.kernel import Array, Record, inner, kernel
 from lfgdop.text import normalize
 
 NEW_CATEGORY, NEW_ENTRY = 0.5, 1.0
@@ -42,8 +42,8 @@ SITE = np.dtype([(name, np.int64) for name in ("edge", "word", "category", "lemm
 """A word in a category, with its runs of lexemes."""
 ENTRY = np.dtype(
     [
-        # The word's edge, and the lexeme or -1 for a borrowed entry.
-        *((name, np.int32) for name in ("edge", "lexeme", "lemma")),
+        # Those of its `SITE`, and the lexeme or -1 for a borrowed entry.
+        *((name, np.int32) for name in ("edge", "word", "category", "lexeme", "lemma")),
         ("parts", np.int32, len(PARTS)),
         # log P(entry | word, category), and the scorer's factors.
         *((name, np.float64) for name in ("score", "scorer")),
@@ -147,9 +147,14 @@ class Lexicon:
         known = [self._site(words[at], not at, category, given[at]) for _, at, category in sites]
         rows = [(*site, *fields) for site, fields in zip(sites, known, strict=True)]
         habits, borrowing = self.vocabulary.habits, NEW_ENTRY * self.smoothed
-        table, out = np.array(rows, SITE), np.empty(4096, ENTRY)
-        while (size := _entries(habits, table, scores, power, borrowing, beam.margin, out)) < 0:
-            out = np.empty(8 * len(out), ENTRY)
+        table, room = np.array(rows, SITE), 4096
+        while True:
+            out, contests = np.empty(room, ENTRY), (Contest.with_room(room), self._options())
+            weights = np.zeros((len(PARTS) + 1, max(len(habits.voices), len(VOICES))))
+            size = _entries(habits, table, scores, power, borrowing, beam, contests, weights, out)
+            if size >= 0:
+                break
+            room *= 8
         found = out[:size]
         if any(given):
             site = table["edge"].searchsorted(found["edge"])
@@ -161,9 +166,10 @@ class Lexicon:
             other &= (found["lemma"] != wanted) & ~np.isin(found["lemma"], free)
             found["lexeme"][other], found["lemma"][other] = -1, wanted[other]
             found["score"][other] += OTHER_LEMMA
-        found = found[np.lexsort((-power * found["score"] - found["scorer"], found["edge"]))]
-        ranks = np.arange(size) - found["edge"].searchsorted(found["edge"])
-        return found[(ranks < beam.size) | (found["lexeme"] >= 0)]
+        return found
+
+    def _options(self) -> Contest:
+        return Contest.with_room(len(PARTS) * len(self.vocabulary.habits.voices))
 
 
 @kernel
@@ -173,144 +179,190 @@ def _entries(
     scores: Array,
     power: float,
     borrowing: float,
-    margin: float,
+    beam: Beam,
+    contests: tuple[Contest, Contest],
+    weights: Array,
     out: Array,
 ) -> int:
     """P(entry | word, category) = (its count, or else borrowing · Π P(part)) / (count + borrowing).
 
-    Returns the number of entries, or -1 if there is no room.
+    Returns the number of entries, or -1 if there is no room. ``weights`` are zeros to work in.
     """
-    lexemes, size = habits.lexemes, 0
-    weights, by_voice = np.empty((3, len(habits.voices))), np.empty(4)
-    for site in sites:
-        first, total, best, by_voice[:] = size, borrowing, -np.inf, 0.0
+    lexemes, (borrowed, options), by_voice, size = habits.lexemes, contests, weights[-1], 0
+    for place in range(len(sites)):
+        site, first, total, now = sites[place], size, borrowing, borrowed.round
         for low, high in ((site.own, site.own_end), (site.lower, site.lower_end)):
             for number in range(low, high):
-                if lexemes[number].category == site.category:
+                lexeme = lexemes[number]
+                if lexeme.category == site.category:
                     if size == len(out):
                         return -1
-                    lexeme, entry, size = lexemes[number], out[size], size + 1
+                    entry, size = out[size], size + 1
                     entry.lexeme, entry.lemma, entry.score = number, lexeme.lemma, lexeme.count
                     for kind in range(3):
                         entry.parts[kind] = lexeme.parts[kind]
                     by_voice[habits.voices[lexeme.parts[0]]] += lexeme.count
                     total += lexeme.count
-        own = out[first:size]
-        for entry in own:
-            entry.score = np.log(entry.score / total)
-            best = max(best, _finish(site, scores, power, entry))
-        for voice in range(4 if borrowing else 0):
+        own, now.winners = out[first:size], 0
+        begin(now, beam.margin)
+        for number in range(len(own)):
+            own[number].score = np.log(own[number].score / total)
+            now.top = max(now.top, _finish(site, scores, power, own[number]))
+        for voice in range(4):
             share = by_voice[voice] + NEW_VOICE * habits.voice_shares[site.category, voice]
-            runs = habits.starts[site.category, voice]
-            share *= borrowing / total / (total - borrowing + NEW_VOICE)
-            if not share or power * np.log(share) < best - margin:
-                continue
-            weights[:] = 0.0
-            for kind in range(3):
-                for option in range(runs[kind, 0], runs[kind, 1]):
-                    weights[kind, habits.options[option]] = habits.shares[option]
-            _weigh_frames(habits, site.lemma, voice, weights[0])
-            _weigh_inflections(habits, own, site, voice, weights[1])
-            frames, frame_logs, frame_merits = _options(weights[0], scores[site.word, 0], power)
-            forms, form_logs, form_merits = _options(weights[1], scores[site.word, 1], power)
-            pros, pro_logs, pro_merits = _options(weights[2], scores[site.word, 2], power)
-            base = np.log(share)
-            best = max(best, power * base + frame_merits[-1] + form_merits[-1] + pro_merits[-1])
-            for f in range(len(frames)):
-                for g in range(len(forms)):
-                    merit = power * base + frame_merits[f] + form_merits[g]
-                    for p in range(len(pros) if merit + pro_merits[-1] >= best - margin else 0):
-                        is_new = -np.inf < merit + pro_merits[p] >= best - margin
-                        for each in own:
-                            parts = each.parts
-                            is_new &= (
-                                parts[0] != frames[f] or parts[1] != forms[g] or parts[2] != pros[p]
-                            )
-                        if not is_new:
-                            continue
-                        if size == len(out):
-                            return -1
-                        entry, size = out[size], size + 1
-                        entry.lexeme, entry.lemma = -1, site.lemma
-                        entry.parts[0], entry.parts[1], entry.parts[2] = (
-                            frames[f],
-                            forms[g],
-                            pros[p],
-                        )
-                        entry.score = base + frame_logs[f] + form_logs[g] + pro_logs[p]
-                        _finish(site, scores, power, entry)
+            base = np.log(share * borrowing / total / (total - borrowing + NEW_VOICE))
+            by_voice[voice] = 0.0
+            if is_wanted(now, power * base):
+                _weigh_parts(habits, own, site, voice, weights)
+                margin = beam.margin + min(power * base - now.top, 0.0)
+                ends = _best_parts(
+                    weights, scores[site.word], power, Beam(margin, beam.size), options
+                )
+                if not _borrow(own, options.winners, ends, base, power, borrowed):
+                    return -1
+        settle(borrowed, beam.size)
+        if size + now.winners > len(out):
+            return -1
+        for number in range(now.winners):
+            winner, entry, size = borrowed.winners[number], out[size], size + 1
+            entry.lexeme, entry.lemma, entry.score = -1, site.lemma, winner.score
+            entry.parts[0], entry.parts[1], entry.parts[2] = winner.edge, winner.head, winner.sister
+            _finish(site, scores, power, entry)
     return size
 
 
-@kernel
-def _finish(site: np.record, scores: Array, power: float, entry: np.record) -> float:
+@inner
+def _finish(site: Record, scores: Array, power: float, entry: Record) -> float:
     """Give an entry its other factors, and return its merit."""
-    entry.edge, entry.scorer = site.edge, 0.0
+    entry.edge, entry.word, entry.category, entry.scorer = site.edge, site.word, site.category, 0.0
     for kind in range(3):
         entry.scorer += scores[site.word, kind, entry.parts[kind]]
     return power * entry.score + entry.scorer
 
 
-@kernel
-def _options(weights: Array, scores: Array, power: float) -> tuple[Array, Array, Array]:
-    """The parts that have any weight, their log shares, and their merits, then the best merit."""
-    size, total = 0, 0.0
-    for weight in weights:
-        size, total = size + (weight > 0), total + weight
-    parts, logs, merits = np.empty(size, np.int64), np.empty(size), np.empty(size + 1)
-    merits[-1], size = -np.inf, 0
-    for part, weight in enumerate(weights):
-        if weight > 0:
-            parts[size], logs[size] = part, np.log(weight / total)
-            merits[size] = power * logs[size] + scores[part]
-            merits[-1], size = max(merits[-1], merits[size]), size + 1
-    return parts, logs, merits
+@inner
+def _best_parts(
+    weights: Array, scores: Array, power: float, beam: Beam, options: Contest
+) -> tuple[int, int, int]:
+    """Where the winning frames, inflections and pros end. It clears the ``weights``."""
+    now, frames, inflections = options.round, 0, 0
+    now.winners = 0
+    for kind in range(3):
+        own, total, frames, inflections = weights[kind], 0.0, inflections, now.winners
+        for part in range(len(own)):
+            total += own[part]
+        begin(now, beam.margin)
+        for part in range(len(own)):
+            if own[part] > 0:
+                log, own[part] = np.log(own[part] / total), 0.0
+                if is_wanted(now, power * log + scores[kind, part]):
+                    offer(options, part, power * log + scores[kind, part], log)
+        settle(options, beam.size)
+    return frames, inflections, now.winners
 
 
-@kernel
+@inner
+def _borrow(
+    own: Array, parts: Array, ends: tuple, base: float, power: float, borrowed: Contest
+) -> bool:
+    """Offer each frame with each inflection and each pro. False if there is no room."""
+    for f in range(ends[0]):
+        for i in range(ends[0], ends[1]):
+            for p in range(ends[1], ends[2]):
+                frame, inflection, pro = parts[f], parts[i], parts[p]
+                merit = power * base + frame.merit + inflection.merit + pro.merit
+                if not is_wanted(borrowed.round, merit):
+                    break
+                if borrowed.round.keys == len(borrowed.offers):
+                    return False
+                if not _has(own, frame.key, inflection.key, pro.key):
+                    score = base + frame.score + inflection.score + pro.score
+                    new = borrowed.offers[offer(borrowed, borrowed.round.keys, merit, score)]
+                    new.edge, new.head, new.sister = frame.key, inflection.key, pro.key
+    return True
+
+
+@inner
+def _has(entries: Array, frame: int, inflection: int, pro: int) -> bool:
+    for number in range(len(entries)):
+        parts = entries[number].parts
+        if parts[0] == frame and parts[1] == inflection and parts[2] == pro:
+            return True
+    return False
+
+
+@inner
+def _weigh_parts(habits: Habits, own: Array, site: Record, voice: int, weights: Array) -> None:
+    """A category's habits, and then those of the lemma and the word."""
+    for kind in range(3):
+        run = habits.starts[site.category, voice, kind]
+        for option in range(run[0], run[1]):
+            weights[kind, habits.options[option]] = habits.shares[option] * (
+                1 if kind else NEW_FRAME
+            )
+    _weigh_frames(habits, site.lemma, voice, weights[0])
+    _weigh_inflections(habits, own, site, voice, weights[1])
+
+
+@inner
 def _weigh_frames(habits: Habits, lemma: int, voice: int, weights: Array) -> None:
-    """Add the lemma's frames in all its forms, and their passives, to those of the category."""
-    weights *= NEW_FRAME
-    for number in habits.by_lemma[habits.lemma_starts[lemma] : habits.lemma_starts[lemma + 1]]:
-        frame, count = habits.lexemes[number].parts[0], habits.lexemes[number].count
+    """Add the lemma's frames in all its forms, and their passives."""
+    for place in range(habits.lemma_starts[lemma], habits.lemma_starts[lemma + 1]):
+        lexeme = habits.lexemes[habits.by_lemma[place]]
+        frame = lexeme.parts[0]
         if habits.voices[frame] == voice:
-            weights[frame] += count
-        for passive in habits.passives[frame]:
+            weights[frame] += lexeme.count
+        for passive in (habits.passives[frame, 0], habits.passives[frame, 1]):
             if passive >= 0 and voice == PASSIVE:
-                weights[passive] += PASSIVE_SHARE * count
+                weights[passive] += PASSIVE_SHARE * lexeme.count
 
 
-@kernel
+@inner
 def _weigh_inflections(
-    habits: Habits, own: Array, site: np.record, voice: int, weights: Array
+    habits: Habits, own: Array, site: Record, voice: int, weights: Array
 ) -> None:
     """Add the inflections of the word's rhymes, or its own. Bar those that it contradicts."""
     lexemes, total = habits.lexemes, 1.0
-    for rhyme in lexemes[site.rhymes : site.rhymes if len(own) else site.rhymes_end]:
+    for number in range(site.rhymes, site.rhymes if len(own) else site.rhymes_end):
+        rhyme = lexemes[number]
         if rhyme.category == site.category and habits.voices[rhyme.parts[0]] == voice:
             weights[rhyme.parts[1]] += 0.5
             total += 0.5
-    atoms, agreement = habits.atoms, habits.agreement
-    first, last = habits.starts[site.category, voice, 1]
-    options, usual = habits.options[first:last], 0
-    fits, agrees = np.zeros((2, len(options)), np.bool_)
-    for n, part in enumerate(options):
-        usual |= agreement[part] * (habits.shares[first + n] > USUAL)
-    for entry in own:
-        other, has_voice = entry.parts[1], habits.voices[entry.parts[0]] == voice
-        for n, part in enumerate(options):
-            agrees[n] = not agreement[other] & (-1 if has_voice else usual) & ~agreement[part]
-        for feature, value in enumerate(atoms[other]):
+    first, last = (
+        habits.starts[site.category, voice, 1, 0],
+        habits.starts[site.category, voice, 1, 1],
+    )
+    options, shares, usual = habits.options[first:last], habits.shares[first:last], 0
+    for n in range(len(options)):
+        usual |= habits.agreement[options[n]] * (shares[n] > USUAL)
+    for n in range(len(options)):
+        fits = not len(own)
+        for number in range(len(own)):
+            has_voice = habits.voices[own[number].parts[0]] == voice
+            agreement = habits.agreement[own[number].parts[1]] & (-1 if has_voice else usual)
+            fits = not agreement & ~habits.agreement[options[n]] and _agrees(
+                habits.atoms, own[number].parts[1], options[n], options, shares, has_voice
+            )
+            if fits:
+                break
+        weights[options[n]] *= fits * NEW_INFLECTION / total
+    for number in range(len(own)):
+        if habits.voices[own[number].parts[0]] == voice:
+            weights[own[number].parts[1]] += lexemes[own[number].lexeme].count
+
+
+@inner
+def _agrees(
+    atoms: Array, own: int, other: int, options: Array, shares: Array, has_voice: bool
+) -> bool:
+    """Whether another inflection contradicts no value of a word's own."""
+    for feature in range(atoms.shape[1]):
+        value = atoms[own, feature]
+        if value and atoms[other, feature] and atoms[other, feature] != value:
             # A value that is seldom seen in this voice, such as another voice's form, is free.
             share = 0.0
-            for n, part in enumerate(options[: len(options) if value else 0]):
-                share += habits.shares[first + n] * (atoms[part, feature] == value)
-            for n, part in enumerate(options[: len(options) * (share > POSSIBLE or has_voice)]):
-                agrees[n] &= atoms[part, feature] == value or atoms[part, feature] == 0
-        for n in range(len(options)):
-            fits[n] |= agrees[n]
-    for n, part in enumerate(options):
-        weights[part] *= (fits[n] or not len(own)) * NEW_INFLECTION / total
-    for entry in own:
-        if habits.voices[entry.parts[0]] == voice:
-            weights[entry.parts[1]] += lexemes[entry.lexeme].count
+            for n in range(0 if has_voice else len(options)):
+                share += shares[n] * (atoms[options[n], feature] == value)
+            if has_voice or share > POSSIBLE:
+                return False
+    return True

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache, cached_property
 from typing import NamedTuple
@@ -11,11 +11,12 @@ import numpy as np
 
 from lfgdop.dop.annotated.descriptions import Description
 from lfgdop.dop.annotated.subtrees import NONE, PARTS, Array, Kind, Subtrees, arc_label, decoded
+from lfgdop.dop.chart.cky import Backbone
 from lfgdop.dop.chart.compiled import Compiled
-from lfgdop.dop.chart.grammar import FRAGMENTS
+from lfgdop.dop.chart.grammar import FRAGMENTS, RULE
 from lfgdop.dop.chart.lexicon import Lexicon
 from lfgdop.dop.cuts import AGREEMENT_COST, RESTRICTION_OF, Bond
-from lfgdop.dop.scorers import Scores
+from lfgdop.dop.scorers import RARE, Scores
 from lfgdop.dop.scorers.votes import Votes, columns_of
 from lfgdop.dop.settings import Settings
 from lfgdop.dop.sums.estimator import factor_table, rule_keys
@@ -65,6 +66,8 @@ class Model:
         self.powers = self.guide if self.is_fitted else FRAGMENTS_ALONE
         """Those in probabilities."""
         self.unlisted = scorer.weights.unlisted if self.is_fitted else NOTHING_UNLISTED
+        self.allows_for_misses = self.unlisted != NOTHING_UNLISTED
+        """Whether probability is set aside for what a search misses. If not, it must be wide."""
         self.sharpness = scorer.weights.variants.sharpness if self.is_fitted else 1.0
         self.lenient = settings.backoff == "all" or bool(settings.discard)
         """Whether atoms may clash. Under Discard, the exact composer decides what that costs."""
@@ -79,11 +82,14 @@ class Model:
         self.preterminals = np.full(len(symbols), NONE)
         self.preterminals[vocabulary.symbols] = range(len(vocabulary.symbols))
         keys = rule_keys(vocabulary.symbols, NONE, NONE)
-        self.word_rules = compiled.reduction.rules.searchsorted(keys)
+        word_rules = np.zeros(len(keys), RULE)
+        word_rules["mother"] = vocabulary.symbols
+        word_rules["reduced"] = compiled.reduction.rules.searchsorted(keys)
 
         texts = compiled.descriptions
         self.category_labels = self.columns("category", self.categories)
-        self.part_labels = [self.columns(kind, [texts[n] for n in self.parts]) for kind in PARTS]
+        part_texts = [texts[n] for n in self.parts]
+        self.part_labels = np.array([self.columns(kind, part_texts) for kind in PARTS])
         labels = [arc_label(text) for text in [*texts, ""]]
         self.annotation_labels = self.columns("annotation", labels)[symbols["annotation"]]
         names = self.grammar.categories
@@ -91,8 +97,16 @@ class Model:
         pairs = self.columns("phrases", [f"{mother} {cat}" for mother in names for cat in names])
         self.phrase_labels = pairs.reshape(len(names), len(names))
         listed = self.phrase_labels < len(scorer.labels["phrases"]) - 1
-        self.phrase_categories = np.full((len(scorer.labels["phrases"]) - 1, 2), len(names) - 1)
-        self.phrase_categories[self.phrase_labels[listed]] = np.argwhere(listed)
+        paired = np.full((len(scorer.labels["phrases"]) - 1, 2), len(names) - 1)
+        paired[self.phrase_labels[listed]] = np.argwhere(listed)
+        self.backbone = Backbone(
+            symbols,
+            self.grammar.rules,
+            word_rules,
+            self.annotation_labels,
+            self.phrase_labels,
+            paired,
+        )
         self.tag_scores, self.cuttable = cache(self._tag_scores), cache(self._cuttable)
 
     def scores(self, forest: Array) -> Array:
@@ -138,24 +152,29 @@ class Model:
         """[rules of the reduction]"""
         return np.add.reduceat(self.compiled.reduction.counts, self.compiled.reduction.starts[:-1])
 
-    def morphology(self, word: str, category: int, inflection: int, scores: Array) -> Morphology:
-        """A word's treebank columns. ``scores`` are the scorer's, for its tags."""
-        if not self.compiled.tags or not len(scores):
-            return self.text.morphology(word, self.categories[category])
-        tags, columns, fits = self.tag_scores(category, inflection)
-        upos, feats = tags[(scores[columns] + fits).argmax()].split(" ", 1)
-        return self.text.morphology(word, self.categories[category], upos, feats)
+    def morphology(self, words: Sequence[str], entries: Array, scores: Array) -> list[Morphology]:
+        """The words' treebank columns, given their entries and the scorer's logs for their tags."""
+        categories, names = entries["category"].tolist(), [*self.scorer.labels["tag"][:-1], "X _"]
+        tags = ["_ _"] * len(words)
+        if self.compiled.tags:
+            fits = list(map(self.tag_scores, categories, entries["parts"][:, 1].tolist()))
+            tags = [names[tag] for tag in (scores + fits).argmax(axis=1).tolist()]
+        return [
+            self.text.morphology(word, self.categories[category], *tag.split(" ", 1))
+            for word, category, tag in zip(words, categories, tags, strict=True)
+        ]
 
-    def _tag_scores(self, category: int, inflection: int) -> tuple[list[str], Array, Array]:
-        """The tags of a category, each with its column and how well it fits an inflection."""
-        by_inflection = self._tags_by_category.get(self.categories[category], {"": {"X _": 1}})
-        counts: dict[str, float] = defaultdict(float)
+    def _tag_scores(self, category: int, inflection: int) -> Array:
+        """[tags]: how well each of a category's fits an inflection."""
+        by_inflection = self._tags_by_category.get(self.categories[category], {"": {RARE: 1}})
+        counts = Counter[str]()
         for tags in by_inflection.values():
-            for tag, count in tags.items():
-                counts[tag] += count
-        own, total = by_inflection.get(str(self.parts[inflection]), {}), sum(counts.values())
-        shares = np.array([own.get(tag, 0) + count / total for tag, count in counts.items()])
-        return list(counts), self.columns("tag", list(counts)), TAG_POWER * np.log(shares)
+            counts.update(tags)
+        own, total = by_inflection.get(str(self.parts[inflection]), {}), counts.total()
+        fits = np.full(len(self.scorer.labels["tag"]), -np.inf, np.float32)
+        shares = [own.get(tag, 0) + count / total for tag, count in counts.items()]
+        fits[self.columns("tag", list(counts))] = TAG_POWER * np.log(shares)
+        return fits
 
     @cached_property
     def _tags_by_category(self) -> dict[str, dict[str, dict[str, int]]]:

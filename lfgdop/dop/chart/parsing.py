@@ -184,10 +184,7 @@ def borrowed(
     entries = model.lexicon.entries(words, sites, model.part_scores(scores), power, beam)
     share = model.lexicon.counts(words[at], not at)[category] / vocabulary.nodes[category]
     leaves = Leaves(model, words, entries, scores)
-    for entry in np.flatnonzero(entries["lexeme"] == NONE).tolist():
-        shape = Shape(model.compiled.symbols[symbol], word=leaves.word(at, symbol, entry))
-        yield (
-            fragment_of(shape),
-            float(share * np.exp(entries["score"][entry])),
-            leaves.borrowing(at),
-        )
+    new = entries[entries["lexeme"] == NONE]
+    for word, score in zip(leaves.words_of(new), new["score"], strict=True):
+        shape = Shape(model.compiled.symbols[symbol], word=word)
+        yield fragment_of(shape), float(share * np.exp(score)), leaves.borrowing(at)

@@ -15,7 +15,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from lfgdop.dop.annotated.assembly import Dangling
+from lfgdop.dop.annotated.assembly import Dangling, Disagreement
 from lfgdop.dop.annotated.descriptions import WORD, Address, Description, Path, Start
 from lfgdop.dop.annotated.subtrees import (
     LEFT,
@@ -28,13 +28,14 @@ from lfgdop.dop.annotated.subtrees import (
     Tally,
     decoded,
 )
-from lfgdop.dop.chart.factors import Labelling
+from lfgdop.dop.beams import EVERYTHING, Beam
+from lfgdop.dop.chart.factors import labelling_of_example
 from lfgdop.dop.chart.lexicon import ENTRY
 from lfgdop.dop.chart.model import Model
 from lfgdop.dop.chart.search import DOUBT
+from lfgdop.dop.chart.splitting import Costs, Variants, split
 from lfgdop.dop.chart.trees import Leaves, Tree, TreeDerivations, Weighed
-from lfgdop.dop.chart.unify import Costs, unified
-from lfgdop.dop.forest import EDGE, EVERYTHING, Beam, Trees, best_trees, pruned
+from lfgdop.dop.forest import EDGE, Trees, best_trees, pruned
 from lfgdop.dop.readings import Reading, Underived
 from lfgdop.dop.scorers.votes import VotedScores
 from lfgdop.dop.sums.estimator import rule_keys, rule_symbols
@@ -131,7 +132,24 @@ class Candidate:
         number, rule, step = self._step(number, symbol.side, head, sister)
         item, end = len(self.edges), max(head[2], sister[2])
         self.edges.append(
-            (item, head[0], sister[0], number, start, end, head[3], rule, NONE, 0, step, 0, 0, 0, 0)
+            (
+                item,
+                head[0],
+                sister[0],
+                number,
+                start,
+                end,
+                head[3],
+                rule,
+                NONE,
+                0,
+                step,
+                0,
+                0,
+                0,
+                0,
+                0,
+            )
         )
         return item, number, end, head[3]
 
@@ -161,18 +179,13 @@ class Candidate:
         model, entries = self.model, self._sufficient() if self.is_known else None
         if entries is None:
             return None
-        costs = Costs(
-            np.array([0, 1, 1]) * DOUBT / model.guide.fragments * model.is_fitted,
-            model.clash_cost,
-            1.0,
-        )
+        doubt = DOUBT / model.guide.fragments * model.is_fitted
+        costs = Costs((0.0, doubt, doubt), model.clash_cost, 1.0)
         lines, signatures = model.lines[self.forest["symbol"]], model.compiled.signatures
-        margins = np.full(len(self.forest), np.inf)
-        forest = unified(self._with_words(), entries, lines, signatures, costs, margins, ROOM, ROOM)
+        forest = split(self._with_words(), entries, lines, signatures, costs, Variants(), ROOM)
         if forest is None or not len(forest):
             return None
-        scores = model.scores(forest)
-        forest = pruned(forest, scores, forest["identity"], EVERYTHING, np.inf)
+        forest = pruned(forest, 1.0, EVERYTHING, np.inf)
         scores, keys = (
             model.scores(forest),
             np.random.default_rng(0).integers(1 << 62, size=len(forest)),
@@ -193,22 +206,22 @@ class Candidate:
         weight = float(np.logaddexp.reduce([tree.weight for tree in found]))
         return Reading(self.given, weight, TreeDerivations(found, exact), tree=found[0])
 
-    def _weighed(self, entries: Array, forest: Array, trees: Trees, exact: bool) -> Weighed:
+    def _weighed(
+        self, entries: Array, forest: Array, trees: Trees, exact: bool, cuts: Array | None = None
+    ) -> Weighed:
         leaves = Leaves(self.model, self.given.words, entries, self.scores)
-        weighed = Weighed(leaves, forest, trees, exact)
-        own = Labelling.of_example(self.model, self.example)
-        weighed.labelling = weighed.labelling.with_tree_of(own)
-        return weighed
+        own = labelling_of_example(self.model, self.example)
+        return Weighed(leaves, forest, trees, exact, own, cuts)
 
-    def _building(self, weighed: Weighed) -> Iterator[tuple[int, list[Clash], float]]:
+    def _building(self, weighed: Weighed) -> Iterator[tuple[int, list[Disagreement], float]]:
         """The trees that build the analysis, with their clashes and the cost of unseen ones."""
         forest, trees, wanted = weighed.forest, weighed.trees, identity(self.given)
-        paid, verdicts = trees.sums(forest["clashes"]), dict[tuple, list[Clash] | None]()
+        paid, verdicts = trees.sums(forest["clashes"]), dict[tuple, list[Disagreement] | None]()
         for number, key in enumerate(zip(trees.sums(forest["identity"]), paid, strict=True)):
             if key not in verdicts or key[1]:
                 verdicts[key] = None
                 with suppress(Clash, Dangling):
-                    built, clashes = weighed.leaves.built(forest[trees.tree(number)], self.lemmas)
+                    built, clashes = weighed.leaves.built(weighed.edges(number), self.lemmas)
                     verdicts[key] = clashes if identity(built) == wanted else None
             if (passed := verdicts[key]) is not None:
                 unpaid = max(len(passed) - paid[number], 0)
@@ -225,10 +238,10 @@ class Candidate:
         entries = self._entries(MISMATCH * model.guide.fragments * wrong, Beam(20.0, 1))
         forest, chosen = self._with_words(), np.zeros(len(self.given.words), ENTRY)
         words = np.flatnonzero(forest["head"] == NONE)
-        chosen["lexeme"], chosen["score"] = NONE, 2 * MISMATCH
+        chosen["word"], chosen["lexeme"], chosen["score"] = range(len(words)), NONE, 2 * MISMATCH
         merits = model.guide.fragments * entries["score"] + entries["scorer"]
         best = entries[np.argsort(merits)]
-        chosen[words.searchsorted(best["edge"])] = best
+        chosen[best["word"]] = best
         forest["entry"][words] = range(len(words))
         forest["step"][words] += chosen["score"]
         # The last edge is the root, and each edge's number is its item.
@@ -239,9 +252,9 @@ class Candidate:
         trees = Trees(np.array(order), np.array([0, len(order)]))
         mismatches = wrong[np.arange(len(words))[:, None], range(3), chosen["parts"]]
         forest["backoff"][words] = MISMATCH * mismatches.sum(axis=1)
-        weighed, cuts = self._weighed(chosen, forest, trees, False), model.factors.copy()
+        cuts = model.factors.copy()
         cuts[..., 0] = cuts[..., 0].clip(FORBIDDEN_CUT)
-        weighed.sums = weighed.sums_under(cuts)
+        weighed = self._weighed(chosen, forest, trees, False, cuts)
         tree = Tree(weighed, 0, float(weighed.factors[0] @ model.guide), ())
         return Reading(self.given, tree.weight, Underived(), tree=tree)
 
@@ -311,7 +324,7 @@ class Candidate:
         allowed = np.stack([usable & self._same("frame"), usable, usable & self._same("pro")], 1)
         entries = self._entries(np.where(allowed, 0.0, -np.inf), EVERYTHING)
         entries = entries[entries["scorer"] > -np.inf]
-        by_word = [entries[self.forest["start"][entries["edge"]] == at] for at in range(len(fits))]
+        by_word = [entries[entries["word"] == at] for at in range(len(fits))]
         rights = [
             fit.right[own["parts"]].any(axis=1) for fit, own in zip(fits, by_word, strict=True)
         ]

@@ -10,16 +10,16 @@ from typing import NamedTuple
 import numpy as np
 
 from lfgdop.dop.annotated.subtrees import BARE_NUMBER, NONE, UNATTACHED_NUMBER, Array, Kind
-from lfgdop.dop.chart.arcs import likely_arcs
-from lfgdop.dop.chart.cky import Evidence, fill_chart, outlook_of
+from lfgdop.dop.beams import EVERYTHING, Beam
+from lfgdop.dop.chart.arcs import dependency_forest, likely_arcs
+from lfgdop.dop.chart.cky import Evidence, Guide, fill_chart
 from lfgdop.dop.chart.grammar import PIECE, PIECED, PIECED_TOP, PIECES
 from lfgdop.dop.chart.lexicon import ENTRY
 from lfgdop.dop.chart.model import Model
+from lfgdop.dop.chart.splitting import Costs, Variants, split
 from lfgdop.dop.chart.steering import Steering
-from lfgdop.dop.chart.unify import Costs, unified
-from lfgdop.dop.forest import EDGE, EVERYTHING, Beam, deficits, pruned
+from lfgdop.dop.forest import EDGE, pruned
 from lfgdop.dop.scorers.votes import Unvoted, VotedScores
-from lfgdop.dop.weights import NOTHING_UNLISTED
 from lfgdop.errors import LimitError
 from lfgdop.limits import MAX_CHART_EDGES
 
@@ -27,32 +27,36 @@ PIECE_COST = -25.0
 """The log factor for each piece under FRAGMENTS, and twice for a word that is left bare."""
 DOUBT = -7.0
 """The weighted one for a step that the signatures take for invalid, and leave to the unifier."""
-UNLABELLED = -0.7
-"""The outlook of a phrase that no arc's label speaks for."""
-FIRST_WIDTHS: tuple[float, ...] = 1, 0.5, 0.25
-LATER_WIDTHS = 2, 4, 16
+FIRST_WIDTHS: tuple[float, ...] = 1, 0.4, 0.1
+LATER_WIDTHS: tuple[float, ...] = 3, 16
 MOST_WIDTH_WORDS = 260
-"""A search whose width times the sentence's length is more than this would pass the limit."""
-ARCS, BACKBONE, FOREST = Beam(5.0, 3), Beam(9.0, 6), Beam(10.0, 10)
-"""The first search's beams over a whole sentence. Their sizes are for every two words."""
+"""A search whose width times the sentence's length is more than this could pass the limit."""
+
+# The first search's beams. Margins are in the weighted logs that rank analyses.
+ARCS, BACKBONE, FOREST = Beam(3.0, 4), Beam(5.0, 5), Beam(7.0, 10)
+"""Over a whole sentence. Their sizes are for each word."""
 SHORT_ALLOWANCE = 8
 """Words that are added in that count, since a short sentence is cheap."""
-CELL, ENTRIES, SIGNATURES = Beam(4.0, 16), Beam(5.0, 24), Beam(7.0, 24)
-"""Those within a cell of the chart, a word's category, and an item."""
-SLACK, STRUCTURES = 1.1, Beam(10.0, 24)
+SIGNATURES, STRUCTURES = Beam(3.5, 96), Beam(7.0, 16)
+"""For the variants of an item, and for the candidates that are weighed by all the factors."""
+LAST_STRUCTURES = Beam(np.inf, 400)
+"""The candidates that the widest forest gives, if still more readings are wanted."""
+CELL, ENTRIES, SLACK = Beam(2.0, 24), Beam(2.0, 8), 1.0
+"""For rivals that seldom mean anything else: in a cell, for a word, and around a kept tree."""
 CATEGORIES, NEW_CATEGORY = 12.0, 1 / 3
 """The margin of a word's categories in unweighted logs, and its share for one that is new to it."""
-PHRASE_OUTLOOK = 0.2
-"""The weight of the scorer's pairs of mother and daughter in outside estimates."""
+ARC_MERIT = 0.6
+"""The weight of arcs in a cell's merits. It is under 1, since rival arcs are real ambiguities."""
 HEIGHT = 11
 """The most unary steps in a cell of a pruned chart: enough for three phrases over one another."""
 
 
 class Beams(NamedTuple):
-    """What each stage keeps. Margins are in the weighted logs that rank analyses."""
+    """What each stage keeps."""
 
     categories: float = np.inf
     arcs: Beam = EVERYTHING
+    arc_merit: float = 1.0
     cell: Beam = EVERYTHING
     backbone: Beam = EVERYTHING
     entries: Beam = EVERYTHING
@@ -61,7 +65,6 @@ class Beams(NamedTuple):
     slack: float = np.inf
     """The backbone and the forest count labelled arcs, and keep variants that lose this much."""
     structures: Beam = EVERYTHING
-    """Those that are weighed by all the factors."""
     edges: int = MAX_CHART_EDGES
 
     @property
@@ -71,18 +74,17 @@ class Beams(NamedTuple):
     @classmethod
     def of(cls, words: int, width: float) -> Beams:
         """Those for a sentence of some length, in a search ``width`` times as wide as the first."""
-        length = (words + SHORT_ALLOWANCE) / 2
-        # An edge joins two items, so twice the items make four times the edges.
-        items = width**0.5
+        length, root = words + SHORT_ALLOWANCE, width**0.5
         return cls(
-            categories=CATEGORIES * items,
-            arcs=ARCS.wider(width, length / items),
-            cell=CELL.wider(width, 1 / items),
-            backbone=BACKBONE.wider(width, length),
-            entries=ENTRIES.wider(items),
-            signatures=SIGNATURES.wider(items),
-            forest=FOREST.wider(width, length),
-            slack=SLACK * min(width, 4),
+            categories=CATEGORIES * root,
+            arcs=ARCS.wider(width, length),
+            arc_merit=ARC_MERIT / max(root, 1),
+            cell=CELL.wider(root),
+            backbone=BACKBONE.wider(width, length * root),
+            entries=ENTRIES.wider(root),
+            signatures=SIGNATURES.wider(width, 1 / max(root, 1)),
+            forest=FOREST.wider(width, length * root),
+            slack=SLACK * root**0.5,
             structures=STRUCTURES.wider(width),
         )
 
@@ -108,17 +110,21 @@ class Search:
         Where the scorer is unsure of much, the first narrows until its chart is small.
         """
         n, widths = len(self.words), FIRST_WIDTHS
-        if self.model.unlisted == NOTHING_UNLISTED:
-            # No probability is set aside for what the first search misses, so it starts wide.
+        if not self.model.allows_for_misses:
             widths = (*LATER_WIDTHS[::-1], *widths)
+        found = None
         for first in widths:
             room = MAX_CHART_EDGES if first == widths[-1] else _usual_room(n)
             with suppress(LimitError):
-                yield from filter(None, [self.run(Beams.of(n, first)._replace(edges=room), DOUBT)])
+                if found := self.run(Beams.of(n, first)._replace(edges=room), DOUBT):
+                    yield found
                 break
         with suppress(LimitError):
-            for width in [each for each in LATER_WIDTHS if first < each <= MOST_WIDTH_WORDS / n]:
-                yield from filter(None, [self.run(Beams.of(n, width), DOUBT)])
+            for width in sorted({min(each, MOST_WIDTH_WORDS / n) for each in LATER_WIDTHS}):
+                if width > first and (wider := self.run(Beams.of(n, width), DOUBT)):
+                    yield (found := wider)
+        if found:
+            yield found._replace(beams=found.beams._replace(structures=LAST_STRUCTURES))
 
     def last_resort(self) -> Iterator[Found]:
         """Valid pieces under FRAGMENTS, and if the unifier will have none of those, bare words."""
@@ -143,71 +149,43 @@ class Search:
         model, n = self.model, len(self.words)
         weights, steering = model.guide, self.steering
         heads = steering.heads(self.scores.heads * np.float64(weights.heads))
-        dependents, governors, margins, reach = likely_arcs(heads, steering.reach(n), beams.arcs)
-        if not len(dependents):
+        arcs = likely_arcs(heads, steering.reach(n), beams.arcs)
+        if not len(arcs.heads):
             return np.zeros(0, EDGE)
-        arcs = np.full((n, n), NONE)
-        arcs[dependents, governors] = np.arange(len(dependents))
-        labels = self.scores.arcs(dependents, governors)
-        annotations = labels["annotation"] * np.float64(weights.annotation)
+        labels = self.scores.arcs(arcs.dependents, arcs.heads)
+        annotations = labels["annotation"] * weights.annotation
+        annotations += heads[arcs.dependents, arcs.heads, None]
         annotations = steering.annotations(model, arcs, annotations)
-        evidence = Evidence(
-            self._word_edges(beams.categories),
-            arcs,
-            reach,
-            steering.spans(n),
-            annotations + heads[dependents, governors, None],
-            labels["phrases"] * np.float64(weights.phrases),
-            model.annotation_labels,
-            model.phrase_labels,
-        )
-        size, (symbols, rules, _) = (n, len(model.phrase_labels)), model.grammar
-        outlook = outlook_of(
-            dependents,
-            governors,
-            margins,
-            annotations,
-            labels["phrases"] * np.float64(PHRASE_OUTLOOK),
-            model.phrase_categories,
-            size,
-            UNLABELLED,
-        )
-        height = HEIGHT if beams.prune else 3 * model.unary_categories + 5
-        for room in _rooms(n, beams.edges):
-            chart = fill_chart(
-                symbols, rules, evidence, outlook, weights.fragments, beams.cell, height, room
-            )
-            if chart is not None:
-                return chart
-        raise self._too_large(beams)
+        best, spans = annotations.max(axis=1), steering.spans(n)
+        chart = dependency_forest(arcs, best, spans, beams.arcs.margin, beams.edges)
+        if chart is not None and len(chart):
+            evidence = Evidence(*self._categories(beams.categories), annotations, labels["phrases"])
+            height = HEIGHT if beams.prune else 3 * model.unary_categories + 5
+            guide = Guide(weights.fragments, weights.phrases, beams.arc_merit, beams.cell, height)
+            chart = fill_chart(model.backbone, chart, evidence, guide, beams.edges)
+        if chart is None:
+            raise self._too_large(beams)
+        return chart
 
-    def _word_edges(self, margin: float) -> Array:
-        model, vocabulary = self.model, self.model.compiled.vocabulary
+    def _categories(self, margin: float) -> tuple[Array, Array]:
+        """The first two fields of `Evidence`."""
+        model, nodes = self.model, self.model.compiled.vocabulary.nodes
         counts = np.array(
             [model.lexicon.counts(word, not at) for at, word in enumerate(self.words)]
         )
         allowed = self.steering.categories(model, counts)
-        scores = self.scores.words["category"][:, model.category_labels]
+        scores = self.scores.words["category"].take(model.category_labels, axis=1)
         best = np.where(allowed, scores, -np.inf).max(axis=1, keepdims=True)
-        word, category = np.nonzero(
-            allowed & (scores >= best - margin * np.where(counts >= 1, 1, NEW_CATEGORY))
-        )
-        edges = np.zeros(len(word), EDGE)
-        edges["head"] = edges["sister"] = NONE
-        edges["word"], edges["symbol"] = word, vocabulary.symbols[category]
-        edges["rule"] = model.word_rules[category]
-        edges["step"] = np.log(counts[word, category] / vocabulary.nodes[category])
-        edges["scorer"] = model.guide.category * scores[word, category]
-        return edges
+        allowed &= scores >= best - margin * np.where(counts >= 1, 1, NEW_CATEGORY)
+        logs = np.log(counts / nodes, out=np.full(counts.shape, -np.inf), where=allowed)
+        return logs, scores * np.float64(model.guide.category)
 
     def _unified(
         self, chart: Array, beams: Beams, doubt: float, failure: float, bare: bool
     ) -> Found | None:
         model, power = self.model, self.model.guide.fragments
-        scores = self.steering.edges(model, chart, power * chart["step"] + chart["scorer"])
-        if not len(
-            forest := pruned(chart, scores, self._arcs_of(chart), beams.backbone, beams.slack)
-        ):
+        self.steering.edges(model, chart, chart["scorer"])
+        if not len(forest := pruned(chart, power, beams.backbone, beams.slack)):
             return None
         edges = np.flatnonzero(forest["head"] == NONE)
         categories = model.preterminals[forest["symbol"][edges]]
@@ -219,32 +197,18 @@ class Search:
             self.words, sites, part_scores, power, beams.entries, self.scores.lemmas
         )
         if bare:
-            entries = self._with_bare_entries(entries, edges)
-        costs = Costs(
-            np.array([0.0, doubt, failure]) / power, max(model.clash_cost, failure), power
-        )
+            entries = self._with_bare_entries(entries, sites)
+        costs = Costs((0.0, doubt / power, failure / power), max(model.clash_cost, failure), power)
         lines, signatures = model.lines[forest["symbol"]], model.compiled.signatures
-        # An item that is far behind already has little left to lose.
-        left = beams.forest.margin - deficits(forest, power * forest["step"] + forest["scorer"])
-        margins, most = left.clip(beams.slack, beams.signatures.margin), beams.signatures.size
-        for room in _rooms(len(self.words), beams.edges):
-            split = unified(forest, entries, lines, signatures, costs, margins, most, room)
-            if split is not None:
-                if not len(split):
-                    return None
-                scores = power * (split["step"] + split["backoff"]) + split["scorer"]
-                return Found(
-                    pruned(split, scores, split["structure"], beams.forest, beams.slack),
-                    entries,
-                    beams,
-                )
-        raise self._too_large(beams)
-
-    def _arcs_of(self, chart: Array) -> Array:
-        """[edges]: a number for each pair of words with each annotation, and 0 for a unary edge."""
-        n, built = len(self.words), np.zeros(chart["item"][-1] + 2, np.int64)
-        built[chart["item"]] = (self.model.lines[chart["symbol"]] + 1) * n + chart["word"]
-        return (built[chart["sister"]] * n + chart["word"]) * (chart["sister"] != NONE)
+        variants = Variants(
+            beams.signatures.size, beams.forest.margin, beams.slack, beams.signatures.margin
+        )
+        valid = split(forest, entries, lines, signatures, costs, variants, beams.edges)
+        if valid is None:
+            raise self._too_large(beams)
+        if not len(valid):
+            return None
+        return Found(pruned(valid, power, beams.forest, beams.slack), entries, beams)
 
     def _in_pieces(self, chart: Array, edges: Array) -> Array:
         """The chart, with any row of the nodes that ``edges`` build under a FRAGMENTS root."""
@@ -254,7 +218,7 @@ class Search:
         nodes = nodes[np.argsort(nodes["end"], kind="stable")]
         pieces, n = nodes.copy(), len(self.words)
         pieces["item"], pieces["head"] = (
-            chart["item"][-1] + 1 + np.arange(len(nodes)),
+            chart["item"].max() + 1 + np.arange(len(nodes)),
             nodes["item"],
         )
         pieces["sister"], pieces["symbol"] = NONE, len(symbols) + PIECE
@@ -279,12 +243,14 @@ class Search:
         tops["symbol"] = len(symbols) + PIECED, len(symbols) + PIECED_TOP
         added = np.concatenate([pieces, rows, tops])
         added["rule"], added["entry"], added["scorer"] = NONE, NONE, 0.0
+        added["structure"] = added["item"]
         return np.concatenate([chart, added])
 
-    def _with_bare_entries(self, entries: Array, edges: Array) -> Array:
+    def _with_bare_entries(self, entries: Array, sites: list[tuple[int, int, int]]) -> Array:
         """Let each word stand for itself, with a form that governs nothing."""
-        bare, places = np.zeros(len(edges), ENTRY), self.model.compiled.signatures.places
-        bare["edge"], bare["lexeme"], bare["score"] = edges, NONE, PIECE_COST
+        bare, places = np.zeros(len(sites), ENTRY), self.model.compiled.signatures.places
+        bare["edge"], bare["word"], bare["category"] = zip(*sites, strict=True)
+        bare["lexeme"], bare["score"] = NONE, PIECE_COST
         bare["parts"] = places[[BARE_NUMBER, UNATTACHED_NUMBER, UNATTACHED_NUMBER], 1]
         entries = np.concatenate([entries, bare])
         return entries[np.argsort(entries["edge"], kind="stable")]
@@ -302,11 +268,3 @@ def too_many_for_exact(model: Model) -> LimitError:
 
 def _usual_room(words: int) -> int:
     return 20_000 + 2000 * words
-
-
-def _rooms(words: int, most: int) -> Iterator[int]:
-    room = _usual_room(words)
-    while room < most:
-        yield room
-        room *= 6
-    yield most

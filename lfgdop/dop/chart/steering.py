@@ -12,6 +12,7 @@ import numpy as np
 from lfgdop.constraints import Bracket, Constraint, Constraints, Feature, Function
 from lfgdop.dop.annotated.descriptions import SELF, Description
 from lfgdop.dop.annotated.subtrees import NONE, Array, Kind, decoded
+from lfgdop.dop.chart.arcs import Arcs
 from lfgdop.dop.chart.model import Model
 
 BARRED = -np.inf
@@ -56,15 +57,15 @@ class Steering:
             spans[:start, start + 1 : end] = spans[start + 1 : end, end + 1 :] = False
         return spans
 
-    def annotations(self, model: Model, arcs: Array, scores: Array) -> Array:
+    def annotations(self, model: Model, arcs: Arcs, scores: Array) -> Array:
         """[arcs, labels]. The last label stands for many annotations, so it stays."""
         for each, wanted in self._all(Function):
             assert type(each) is Function
-            arc = arcs[each.dependent, each.head]
-            if arc != NONE and (not wanted or self.attachments.get(each.dependent) == each.head):
+            own = (arcs.dependents == each.dependent) & (arcs.heads == each.head)
+            if not wanted or self.attachments.get(each.dependent) == each.head:
                 labels = model.scorer.labels["annotation"][:-1]
                 gives = np.array([_gives(decoded(label), each.path[-1]) for label in labels], bool)
-                scores[arc, :-1][gives != wanted] = BARRED
+                scores[:, :-1][np.ix_(own, gives != wanted)] = BARRED
         return scores
 
     def categories(self, model: Model, counts: Array) -> Array:
@@ -101,7 +102,7 @@ class Steering:
                 scores[nodes] = BARRED
                 continue
             # Only an item that is such a node, or over one, may be part of a longer span.
-            lacks = np.zeros(chart["item"][-1] + 2, bool)
+            lacks = np.zeros(chart["item"].max() + 2, bool)
             lacks[chart["item"][here]] = True
             for edge, is_node in zip(chart[here], nodes[here], strict=True):
                 is_unary = edge["sister"] == NONE != edge["head"]

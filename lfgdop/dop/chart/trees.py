@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import combinations
 from typing import NamedTuple
 
 import numpy as np
@@ -13,7 +14,7 @@ from lfgdop.analysis import FragmentUse
 from lfgdop.dop.annotated.assembly import Disagreement, assemble
 from lfgdop.dop.annotated.descriptions import HEAD, AnnotatedNode
 from lfgdop.dop.annotated.subtrees import NONE, Array, Kind, Symbol
-from lfgdop.dop.chart.factors import Labelling
+from lfgdop.dop.chart.factors import OF_THE_TREE, SCORED, label_logs, labelling_of_trees
 from lfgdop.dop.chart.grammar import FRAGMENTS
 from lfgdop.dop.chart.model import Model
 from lfgdop.dop.forest import Trees
@@ -43,17 +44,28 @@ class Leaves:
         lexemes = self.entries["lexeme"]
         return np.where(lexemes >= 0, self.model.lexicon.lexemes["subtree"][lexemes], NONE)
 
-    def word(self, at: int, symbol: int, entry: int) -> Word:
-        model = self.model
-        _, lexeme, lemma, parts, *_ = self.entries[entry].item()
-        descriptions = tuple([model.description(model.parts[part]) for part in parts])
-        if lexeme < 0:
-            category, given = int(model.preterminals[symbol]), self.scores.lemmas[at]
-            guess = model.lexicon.lemma_given(self.words[at], not at, category, given)
-            return Word(self.words[at], guess, descriptions)
-        vocabulary = model.compiled.vocabulary
-        leaf = int(model.lexicon.lexemes[lexeme]["leaf"])
-        return Word(vocabulary.keys[lexeme][:0:-1], vocabulary.lemmas[lemma], descriptions, leaf)
+    def chosen(self, edges: Array) -> Array:
+        """The entry that each word has in a tree."""
+        numbers = edges["entry"]
+        own = self.entries.take(numbers[numbers != NONE])
+        return own.take(own["word"].argsort())
+
+    def words_of(self, entries: Array) -> Iterator[Word]:
+        model, vocabulary = self.model, self.model.compiled.vocabulary
+        leaves = model.lexicon.lexemes["leaf"][entries["lexeme"]].tolist()
+        columns = [
+            entries[name].tolist() for name in ("word", "category", "lexeme", "lemma", "parts")
+        ]
+        for at, category, lexeme, lemma, parts, leaf in zip(*columns, leaves, strict=True):
+            entry, word = (
+                tuple([model.description(model.parts[part]) for part in parts]),
+                self.words[at],
+            )
+            if lexeme == NONE:
+                given = self.scores.lemmas[at]
+                yield Word(word, model.lexicon.lemma_given(word, not at, category, given), entry)
+            else:
+                yield Word(vocabulary.keys[lexeme][:0:-1], vocabulary.lemmas[lemma], entry, leaf)
 
     def borrowing(self, at: int) -> str:
         """What a borrowed entry adds to ``relaxed``."""
@@ -68,14 +80,15 @@ class Leaves:
         A word that borrows an entry takes its lemma from ``lemmas``, if they are given.
         """
         model, nodes, annotation = self.model, list[tuple](), HEAD
-        symbols, names = model.grammar.symbols[edges["symbol"]], model.grammar.categories
+        words, names = list(self.words_of(self.chosen(edges))), model.grammar.categories
+        symbols = model.grammar.symbols.take(edges["symbol"])
         columns = [symbols[name].tolist() for name in ("kind", "category", "annotation")]
-        columns += [edges[name].tolist() for name in ("symbol", "start", "end", "head", "entry")]
-        for kind, category, number, symbol, start, end, head, entry in zip(*columns, strict=True):
+        columns += [edges[name].tolist() for name in ("start", "end", "head")]
+        for kind, category, number, start, end, head in zip(*columns, strict=True):
             if number >= 0:
                 annotation = model.description(number)
             elif kind == _NODE:
-                word = self.word(start, symbol, entry) if head < 0 else _NO_WORD
+                word = words[start] if head < 0 else _NO_WORD
                 lemma = lemmas[start] if lemmas and word.leaf == NONE else word.lemma
                 cat = names[category]
                 nodes.append((start, -end, len(nodes), cat, annotation, lemma, word.entry))
@@ -91,27 +104,43 @@ class Leaves:
 class Weighed:
     """Trees of one forest, which share the work on their common steps."""
 
-    def __init__(self, leaves: Leaves, forest: Array, trees: Trees, exact: bool) -> None:
+    def __init__(
+        self,
+        leaves: Leaves,
+        forest: Array,
+        trees: Trees,
+        exact: bool = False,
+        given: Array | None = None,
+        cuts: Array | None = None,
+    ) -> None:
+        """A tree from elsewhere has a ``given`` labelling, and may need freer ``cuts``."""
         self.leaves, self.model, self.forest, self.trees = leaves, leaves.model, forest, trees
-        self.steps, self.roots = steps_of(forest, trees, leaves.subtrees)
+        self.steps, self.roots = steps_of(forest, trees, leaves.entries["score"], leaves.subtrees)
+        self._given, self._cuts = given, self.model.factors if cuts is None else cuts
         self._width = EXACT_OPEN_FRAGMENTS if exact else OPEN_FRAGMENTS
         # Plain dictionaries: a cache of a bound method is a cycle, and would keep the forest alive.
         self._derived: dict[bool, Derived] = {}
         self._uses: dict[tuple[Fragment, bool], FragmentUse | None] = {}
 
+    def edges(self, tree: int) -> Array:
+        return self.forest.take(self.trees.tree(tree))
+
     @cached_property
     def sums(self) -> Array:
         """[trees]: the log of the summed probability of each one's derivations."""
-        return self.sums_under(self.model.factors)
+        return sum_derivations(self.model.compiled.reduction, self._cuts, self.steps)[self.roots]
 
     @cached_property
-    def labelling(self) -> Labelling:
-        return Labelling.of_trees(self.model, self.forest, self.trees, self.leaves.entries)
+    def labelling(self) -> Array:
+        labelling = labelling_of_trees(self.model, self.forest, self.trees, self.leaves.entries)
+        if self._given is not None:
+            labelling[..., OF_THE_TREE] = self._given[..., OF_THE_TREE]
+        return labelling
 
     @cached_property
     def label_logs(self) -> Array:
         """[trees, words, factors but the fragments]"""
-        return self.labelling.logs(self.leaves.scores)
+        return label_logs(self.labelling, self.leaves.scores)
 
     @cached_property
     def factors(self) -> Array:
@@ -123,9 +152,6 @@ class Weighed:
     def weights(self) -> Array:
         """[trees]: logs."""
         return self.factors @ self.model.powers
-
-    def sums_under(self, factors: Array) -> Array:
-        return sum_derivations(self.model.compiled.reduction, factors, self.steps)[self.roots]
 
     @cached_property
     def stochastic(self) -> Array:
@@ -141,7 +167,7 @@ class Weighed:
 
     def alone(self, tree: int) -> Weighed:
         edges = self.trees.tree(tree)
-        return Weighed(self.leaves, self.forest, Trees(edges, np.array([0, len(edges)])), False)
+        return Weighed(self.leaves, self.forest, Trees(edges, np.array([0, len(edges)])))
 
     def derived(self, shortest: bool) -> Derived:
         if shortest not in self._derived:
@@ -189,7 +215,8 @@ class Weighed:
         if is_cut:
             return shape
         if edge["head"] == NONE:
-            return shape._replace(word=self.leaves.word(*edge[["start", "symbol", "entry"]].item()))
+            entries = self.leaves.entries[[self.steps[fragment.step]["entry"]]]
+            return shape._replace(word=next(self.leaves.words_of(entries)))
         parts = [self._shape(derived, *part) for part in derived.parts(fragment)]
         return shape._replace(parts=tuple(parts))
 
@@ -209,8 +236,8 @@ class Tree(NamedTuple):
     @property
     def labels(self) -> tuple[Array, dict[str, Array]]:
         """Each word's head, and by kind, the scorer's column for each word's label."""
-        heads, columns = self.among.labelling
-        return heads[self.number], {kind: each[self.number] for kind, each in columns.items()}
+        heads, *columns = self.among.labelling[self.number].T
+        return heads, dict(zip(SCORED[1:], columns, strict=True))
 
     @property
     def factors(self) -> Array:
@@ -218,7 +245,7 @@ class Tree(NamedTuple):
 
     def unvoted_factors(self) -> Array:
         """All but the fragments, by the scorer alone."""
-        return self.among.labelling.logs(self.scores.unvoted)[self.number].sum(axis=0)
+        return label_logs(self.among.labelling, self.scores.unvoted)[self.number].sum(axis=0)
 
     def scaled(self, score: float) -> float:
         """The weight of derivations with this log probability: their share of the tree's."""
@@ -273,20 +300,15 @@ class TreeDerivations:
 
 def _relaxed(tree: Tree) -> list[str]:
     leaves, model = tree.among.leaves, tree.among.model
-    edges = tree.among.forest[tree.among.trees.tree(tree.number)]
-    own = edges[edges["head"] == NONE]
-    borrowed = sorted(own["start"][leaves.entries["lexeme"][own["entry"]] == NONE].tolist())
+    edges = tree.among.edges(tree.number)
+    borrowed = np.flatnonzero(leaves.chosen(edges)["lexeme"] == NONE).tolist()
     relaxed = list(map(leaves.borrowing, borrowed))
     last = ["agreement"] * bool(tree.clashes)
     if edges["rule"][0] == NONE:
         return [*relaxed, "fragments", *last]
+    steps, reduction = tree.among.alone(tree.number).steps, model.compiled.reduction
+    needed = ("sisters",) if (steps["rule"] == NONE).any() else ()
     # Fewest first. With every restriction broken the tree is known to be derivable.
-    choices = [(), *((name,) for name in model.breakable)][: 2 ** len(model.breakable) - 1]
-    steps = tree.among.alone(tree.number).steps
-    reduction, wanted = (
-        model.compiled.reduction,
-        {"sisters"} if (steps["rule"] == NONE).any() else set(),
-    )
+    choices = (c for n in range(len(model.breakable)) for c in combinations(model.breakable, n))
     derivable = (c for c in choices if is_derivable(reduction, model.cuttable(c), steps))
-    broken = wanted.union(next(derivable, model.breakable))
-    return [*relaxed, *sorted(broken), *last]
+    return [*relaxed, *sorted({*needed, *next(derivable, model.breakable)}), *last]

@@ -9,13 +9,13 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 from zlib import crc32
 
 import numpy as np
 
-from lfgdop.dop.kernel import Array
+from lfgdop.dop.kernel import Array, kernel
 from lfgdop.dop.scorers import ARC_KINDS, WORD_KINDS, Example
 from lfgdop.text import normalize
 
@@ -37,6 +37,7 @@ ORDERS = (
 REACH = 4
 """How many rows on each side of a context's place in an order are its neighbours."""
 _FIRST_BITS, _LATER_BITS = 23, 9
+_ORDERS, _AROUND = np.array(ORDERS), np.arange(-REACH, REACH)
 
 
 @dataclass(frozen=True)
@@ -98,6 +99,10 @@ class Instances:
             self.starts[: sentence + 1],
         )
 
+    @cached_property
+    def categories(self) -> Array:
+        return self.labels[:, 0].copy()
+
     @property
     def words(self) -> Array:
         """The rows that are no margin."""
@@ -117,7 +122,7 @@ class Index(NamedTuple):
     @classmethod
     def of(cls, instances: Instances, taught_sentences: int) -> Index:
         rows, first_new = instances.words, int(instances.starts[taught_sentences])
-        keys = _keys(instances.spellings, instances.labels[:, 0], rows, rows >= first_new)
+        keys = _keys(instances.spellings, instances.categories, rows, first_new)
         order = np.argsort(keys.ravel(), kind="stable")
         _, words, counts = np.unique(
             instances.spellings[:, WORD], return_inverse=True, return_counts=True
@@ -132,9 +137,10 @@ class Index(NamedTuple):
         New sentences are searched by themselves, or the many old ones would crowd them out.
         """
         words = np.arange(MARGIN, len(spellings) - MARGIN)
-        groups = (False, True) if self.first_new < len(self.rarities) else (False,)
-        keys = np.hstack([_keys(spellings, categories, words, is_new) for is_new in groups])
-        places = self.keys.searchsorted(keys)[..., None] + np.arange(-REACH, REACH)
+        keys = _keys(spellings, categories, words, len(spellings))
+        if self.first_new < len(self.rarities):
+            keys = np.hstack([keys, _keys(spellings, categories, words, 0)])
+        places = self.keys.searchsorted(keys)[..., None] + _AROUND
         return np.sort(self.rows.take(places, mode="clip").reshape(len(words), -1))
 
 
@@ -154,11 +160,23 @@ def _spelling(word: str) -> tuple[int, ...]:
     return tuple([crc32(view.encode(errors="replace")) or 1 for view in views])
 
 
-def _keys(spellings: Array, categories: Array, rows: Array, is_new: Array | bool) -> Array:
+def _keys(spellings: Array, categories: Array, rows: Array, first_new: int) -> Array:
     """[rows, orders]: the order, whether the row is new, and the last bits of each field."""
-    views = np.column_stack([spellings, categories]).astype(np.int64)
-    keys = 2 * np.arange(len(ORDERS)) + np.reshape(is_new, (-1, 1))
-    for place, (view, offset) in enumerate(np.transpose(ORDERS, (1, 2, 0))):
-        size = 1 << (_LATER_BITS if place else _FIRST_BITS)
-        keys = keys * size + (views[rows[:, None] + offset, view] & size - 1)
+    keys = np.empty((len(rows), len(ORDERS)), np.int64)
+    _write_keys(spellings, categories, rows, first_new, _ORDERS, keys)
     return keys
+
+
+@kernel
+def _write_keys(
+    spellings: Array, categories: Array, rows: Array, first_new: int, orders: Array, keys: Array
+) -> None:
+    for number in range(len(rows)):
+        for order in range(len(orders)):
+            key = 2 * order + (rows[number] >= first_new)
+            for place in range(orders.shape[1]):
+                view, row = orders[order, place, 0], rows[number] + orders[order, place, 1]
+                field = categories[row] if view == CATEGORY else spellings[row, view]
+                size = 1 << (_LATER_BITS if place else _FIRST_BITS)
+                key = key * size + (field & size - 1)
+            keys[number, order] = key

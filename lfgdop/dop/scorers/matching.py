@@ -12,7 +12,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lfgdop.dop.kernel import Array, kernel
+from lfgdop.dop.beams import Contest, begin, offer, settle
+from lfgdop.dop.kernel import Array, Record, inner, kernel
 from lfgdop.dop.scorers.instances import ENDING, MARGIN, STEM, WORD, Index, Instances
 from lfgdop.dop.weights import Arc, Context
 
@@ -66,30 +67,27 @@ def find_matches(instances: Instances, index: Index, query: Query, hidden: range
     """``hidden`` rows match nothing, so that a corpus sentence can be parsed as a new one."""
     corpus = _Corpus(
         instances.spellings,
-        instances.labels[:, 0],
+        instances.categories,
         instances.offsets,
         instances.surprises,
         index.rarities,
         index.first_new,
     )
-    likeliest = query.categories.argmax(axis=1)
+    likeliest = query.categories.argmax(axis=1).astype(np.int32)
     likeliest[:MARGIN] = likeliest[-MARGIN:] = -1
-    near = index.neighbours(query.spellings, likeliest)
-    usable = (np.diff(near, prepend=-1) > 0) & ((near < hidden.start) | (near >= hidden.stop))
-    words, rows = usable.nonzero()[0], near[usable]
-    described = np.zeros(len(rows), _CONTEXT)
-    _describe_contexts(query, corpus, words, rows, described)
-    described["certainty"] = query.categories.max(axis=1)[words + MARGIN]
-    contexts = _as_matrix(described)
-
-    # The closest are those that match in most ways.
-    order = np.lexsort((-contexts.sum(axis=1), words))
-    kept = order[np.arange(len(order)) - words.searchsorted(words) < MOST_MATCHES]
-    words, rows, contexts = words[kept], rows[kept], contexts[kept]
-    owners, heads = _possible_heads(query, corpus, words, rows)
-    arcs = np.zeros(len(owners), _ARC)
-    _describe_arcs(query, corpus, likeliest, words[owners], rows[owners], heads, arcs)
-    return Matches(words, rows, contexts, owners, heads, _as_matrix(arcs))
+    near, n = index.neighbours(query.spellings, likeliest), len(query.heads)
+    if hidden:
+        near[(near >= hidden.start) & (near < hidden.stop)] = -1
+    words, rows = np.empty((2, n * MOST_MATCHES), np.int64)
+    owners, heads = np.empty((2, n * len(rows)), np.int64)
+    contexts, arcs = np.zeros(len(rows), _CONTEXT), np.empty(len(heads), _ARC)
+    described, closest = np.empty(near.shape[1], _CONTEXT), Contest.with_room(near.size)
+    scratch = described, _as_matrix(described)
+    size = _match_words(query, corpus, likeliest, near, scratch, closest, words, rows, contexts)
+    words, rows = words[:size], rows[:size]
+    count = _match_arcs(query, corpus, likeliest, words, rows, owners, heads, arcs)
+    contexts, arcs = _as_matrix(contexts[:size]), _as_matrix(arcs[:count])
+    return Matches(words, rows, contexts, owners[:count], heads[:count], arcs)
 
 
 def _as_matrix(records: Array) -> Array:
@@ -97,43 +95,78 @@ def _as_matrix(records: Array) -> Array:
 
 
 @kernel
-def _describe_contexts(
-    query: Query, corpus: _Corpus, words: Array, rows: Array, out: Array
-) -> None:
+def _match_words(
+    query: Query,
+    corpus: _Corpus,
+    likeliest: Array,
+    near: Array,
+    scratch: tuple[Array, Array],
+    closest: Contest,
+    words: Array,
+    rows: Array,
+    contexts: Array,
+) -> int:
+    """Of each word's ``near`` rows, which are in order, keep those that match in most ways."""
+    (described, ways), now = scratch, closest.round
+    for word in range(len(near)):
+        begin(now, np.inf)
+        for place in range(near.shape[1]):
+            row = near[word, place]
+            if row >= 0 and not (place and row == near[word, place - 1]):
+                match = described[now.keys]
+                match.certainty = query.categories[word + MARGIN, likeliest[word + MARGIN]]
+                _describe_context(query, corpus, word + MARGIN, row, match)
+                closeness = 0.0
+                for way in range(ways.shape[1]):
+                    closeness += ways[now.keys, way]
+                offer(closest, row, closeness, closeness)
+        first, earlier = now.winners, now.earlier
+        settle(closest, MOST_MATCHES)
+        for number in range(first, now.winners):
+            winner = closest.winners[number]
+            words[number], rows[number] = word, winner.key
+            contexts[number] = described[winner.item - earlier]
+    return now.winners
+
+
+@inner
+def _describe_context(query: Query, corpus: _Corpus, at: int, row: int, match: Record) -> None:
     ours, chances = query.spellings, query.categories
     theirs, categories, rarities = corpus.spellings, corpus.categories, corpus.rarities
-    for number, row in enumerate(rows):
-        at, match = words[number] + MARGIN, out[number]
-        match.constant = 1
-        match.word = ours[at, WORD] == theirs[row, WORD]
-        match.rare_word = match.word * rarities[row]
-        match.stem = ours[at, STEM] == theirs[row, STEM]
-        match.ending = ours[at, ENDING] == theirs[row, ENDING]
-        match.category = chances[at, categories[row]]
-        match.word_before = (ours[at - 1, WORD] == theirs[row - 1, WORD]) * rarities[row - 1]
-        match.word_after = (ours[at + 1, WORD] == theirs[row + 1, WORD]) * rarities[row + 1]
-        match.category_before = chances[at - 1, categories[row - 1]]
-        match.category_after = chances[at + 1, categories[row + 1]]
-        for step in (-2, 2):
-            match.farther_categories += chances[at + step, categories[row + step]]
-        match.dependents = _shared_dependents(ours, at, corpus, row)
-        ends = 0
-        for step in (-1, 1):
-            misses, distance = 1 - match.word, step
-            while misses <= 1 and ours[at + distance, WORD] and theirs[row + distance, WORD]:
-                if ours[at + distance, STEM] == theirs[row + distance, STEM]:
-                    match.run += rarities[row + distance]
-                else:
-                    misses += 1
-                distance += step
-            ends += misses <= 1 and ours[at + distance, WORD] == theirs[row + distance, WORD]
-        match.whole_sentence = (ends == 2) * min(match.run, 2.0)
-        match.new_word = match.word * (row >= corpus.first_new)
-        match.label_surprise = corpus.surprises[row, 0]
-        match.arc_surprise = corpus.surprises[row, 1]
+    match.constant = 1
+    match.word = ours[at, WORD] == theirs[row, WORD]
+    match.rare_word = match.word * rarities[row]
+    match.stem = ours[at, STEM] == theirs[row, STEM]
+    match.ending = ours[at, ENDING] == theirs[row, ENDING]
+    match.category = chances[at, categories[row]]
+    match.word_before = (ours[at - 1, WORD] == theirs[row - 1, WORD]) * rarities[row - 1]
+    match.word_after = (ours[at + 1, WORD] == theirs[row + 1, WORD]) * rarities[row + 1]
+    match.category_before = chances[at - 1, categories[row - 1]]
+    match.category_after = chances[at + 1, categories[row + 1]]
+    match.farther_categories = chances[at - 2, categories[row - 2]]
+    match.farther_categories += chances[at + 2, categories[row + 2]]
+    match.dependents = _shared_dependents(ours, at, corpus, row)
+    match.run = ends = 0
+    for step in (-1, 1):
+        misses, distance = 1 - match.word, step
+        while misses <= 1 and ours[at + distance, WORD] and theirs[row + distance, WORD]:
+            if ours[at + distance, STEM] == theirs[row + distance, STEM]:
+                match.run += rarities[row + distance]
+            else:
+                misses += 1
+            distance += step
+        ends += misses <= 1 and ours[at + distance, WORD] == theirs[row + distance, WORD]
+    match.whole_sentence = (ends == 2) * min(match.run, 2.0)
+    match.new_word = match.word * (row >= corpus.first_new)
+    match.label_surprise = match.arc_surprise = 0
+    if row >= corpus.first_new:
+        match.label_surprise, match.arc_surprise = (
+            corpus.surprises[row, 0],
+            corpus.surprises[row, 1],
+        )
 
 
-@kernel
+@inner
 def _shared_dependents(ours: Array, at: int, corpus: _Corpus, row: int) -> float:
     """The rarity of a corpus word's dependents that are also near the sentence's, on that side."""
     total = 0.0
@@ -151,67 +184,68 @@ def _shared_dependents(ours: Array, at: int, corpus: _Corpus, row: int) -> float
 
 
 @kernel
-def _possible_heads(
-    query: Query, corpus: _Corpus, words: Array, rows: Array
-) -> tuple[Array, Array]:
-    """Pairs of a match and a word, on the same side, that could stand for its head."""
-    n, size = len(query.heads), 0
-    owners, heads = np.empty((2, len(rows) * n), np.int32)
-    for number, row in enumerate(rows):
-        word, offset = words[number], corpus.offsets[row]
-        first = word + 1 if offset > 0 else word if offset == 0 else 0
-        last = n if offset > 0 else word + 1 if offset == 0 else word
-        for head in range(first, last):
-            if (
-                head - word == offset
-                or query.spellings[head + MARGIN, STEM] == corpus.spellings[row + offset, STEM]
-                or query.categories[head + MARGIN, corpus.categories[row + offset]]
-                > POSSIBLE_CATEGORY
-                or query.heads[word, head] > LIKELY_HEAD
-            ):
-                owners[size], heads[size] = number, head
-                size += 1
-    return owners[:size], heads[:size]
-
-
-@kernel
-def _describe_arcs(
+def _match_arcs(
     query: Query,
     corpus: _Corpus,
     likeliest: Array,
     words: Array,
     rows: Array,
+    owners: Array,
     heads: Array,
-    out: Array,
+    arcs: Array,
+) -> int:
+    """Pair each match with each word, on the same side, that could stand for its head."""
+    n, size = len(query.heads), 0
+    for number in range(len(rows)):
+        word, row, offset = words[number], rows[number], corpus.offsets[rows[number]]
+        first = word + 1 if offset > 0 else word if offset == 0 else 0
+        last = n if offset > 0 else word + 1 if offset == 0 else word
+        stem, category = corpus.spellings[row + offset, STEM], corpus.categories[row + offset]
+        for head in range(first, last):
+            if (
+                head - word == offset
+                or query.spellings[head + MARGIN, STEM] == stem
+                or query.categories[head + MARGIN, category] > POSSIBLE_CATEGORY
+                or query.heads[word, head] > LIKELY_HEAD
+            ):
+                owners[size], heads[size] = number, head
+                _describe_arc(query, corpus, likeliest, word, row, head, arcs[size])
+                size += 1
+    return size
+
+
+@inner
+def _describe_arc(
+    query: Query, corpus: _Corpus, likeliest: Array, word: int, row: int, to: int, arc: Record
 ) -> None:
     ours, chances = query.spellings, query.categories
     theirs, categories, rarities = corpus.spellings, corpus.categories, corpus.rarities
-    for number, row in enumerate(rows):
-        word, offset, arc = words[number], corpus.offsets[row], out[number]
-        arc.scorer = query.heads[word, heads[number]]
-        if offset == 0:
-            arc.root = 1
-            continue
-        at, head = heads[number] + MARGIN, row + offset
-        arc.rare_word = (ours[at, STEM] == theirs[head, STEM]) * rarities[head]
-        arc.ending = ours[at, ENDING] == theirs[head, ENDING]
-        arc.category = chances[at, categories[head]]
-        for step in (-1, 1):
-            is_same = ours[at + step, WORD] == theirs[head + step, WORD]
-            arc.words_beside += is_same * rarities[head + step]
-            arc.categories_beside += chances[at + step, categories[head + step]]
-        arc.stretch = abs(np.log((heads[number] - word) / offset))
-        between = _between(likeliest, word + MARGIN, at) & ~_between(categories, row, head)
-        while between:
-            arc.obstacles += 1
-            between &= between - 1
-        arc.obstacles = np.sqrt(arc.obstacles)
+    offset = corpus.offsets[row]
+    at, head = to + MARGIN, row + offset
+    arc.scorer, arc.root = query.heads[word, to], offset == 0
+    arc.rare_word = arc.ending = arc.category = arc.stretch = arc.obstacles = 0
+    arc.words_beside = arc.categories_beside = 0
+    if offset == 0:
+        return
+    arc.rare_word = (ours[at, STEM] == theirs[head, STEM]) * rarities[head]
+    arc.ending = ours[at, ENDING] == theirs[head, ENDING]
+    arc.category = chances[at, categories[head]]
+    for step in (-1, 1):
+        is_same = ours[at + step, WORD] == theirs[head + step, WORD]
+        arc.words_beside += is_same * rarities[head + step]
+        arc.categories_beside += chances[at + step, categories[head + step]]
+    arc.stretch = abs(np.log((to - word) / offset))
+    between = _between(likeliest, word + MARGIN, at) & ~_between(categories, row, head)
+    while between:
+        arc.obstacles += 1
+        between &= between - 1
+    arc.obstacles = np.sqrt(arc.obstacles)
 
 
-@kernel
+@inner
 def _between(categories: Array, one: int, other: int) -> int:
     """The categories between two places, as a bit set."""
     found = 0
     for place in range(min(one, other) + 1, max(one, other)):
-        found |= 1 << categories[place] % 63
+        found |= 1 << (categories[place] & 63)
     return found

@@ -9,11 +9,12 @@ and where the corpus has seen nothing of the kind, the scorer decides.
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import count
 from typing import NamedTuple
 
 import numpy as np
 
-from lfgdop.dop.kernel import Array
+from lfgdop.dop.kernel import Array, kernel
 from lfgdop.dop.scorers import ARC_KINDS, RARE, WORD_KINDS, Example, Scorer, Scores
 from lfgdop.dop.scorers.instances import BLANK, KINDS, MARGIN, Index, Instances, spellings_of
 from lfgdop.dop.scorers.matching import Matches, Query, find_matches
@@ -52,7 +53,9 @@ class Votes:
     ) -> tuple[Unvoted, Matches]:
         """A sentence's scores in the corpus's columns, and its matches."""
         unvoted = Unvoted(scores, self._columns)
-        categories = np.pad(np.exp(unvoted.words["category"]), ((MARGIN, MARGIN), (0, 0)))
+        logs = unvoted.words["category"]
+        categories = np.zeros((len(logs) + 2 * MARGIN, logs.shape[1]), np.float32)
+        np.exp(logs, out=categories[MARGIN:-MARGIN])
         categories[:MARGIN, BLANK] = categories[-MARGIN:, BLANK] = 1.0
         query = Query(spellings_of(words), categories, np.exp(scores.heads))
         return unvoted, find_matches(self.instances, self.index, query, hidden)
@@ -71,7 +74,32 @@ class _Columns(NamedTuple):
         return scores.take(self.places, axis=1) + self.shares
 
 
-class Unvoted:
+class _Scores:
+    """The labels of the arcs that a search asked for are kept, for weighing what it finds."""
+
+    heads: Array
+    _asked: tuple[Array, dict[str, Array]] | None = None
+
+    def arcs(self, dependents: Array, heads: Array) -> dict[str, Array]:
+        """The arcs must differ."""
+        numbers = np.full(self.heads.shape, BLANK)
+        numbers[dependents, heads] = np.arange(len(heads))
+        self._asked = numbers, self._arcs(dependents, heads, numbers)
+        return self._asked[1]
+
+    def arcs_among(self, dependents: Array, heads: Array) -> tuple[dict[str, Array], Array]:
+        """The labels of some arcs that include these, and the row of each of these."""
+        if not self._asked or self._asked[0][dependents, heads].min() == BLANK:
+            n = len(self.heads)
+            self.arcs(*np.divmod(np.unique(dependents * n + heads), n))
+        assert self._asked
+        return self._asked[1], self._asked[0][dependents, heads]
+
+    def _arcs(self, dependents: Array, heads: Array, numbers: Array) -> dict[str, Array]:
+        raise NotImplementedError
+
+
+class Unvoted(_Scores):
     """The scorer's own `Scores`."""
 
     def __init__(self, scores: Scores, columns: Mapping[str, _Columns]) -> None:
@@ -80,12 +108,12 @@ class Unvoted:
         self.lemmas = ("",) * len(self.heads)
         """Those that came with the input."""
 
-    def arcs(self, dependents: Array, heads: Array) -> dict[str, Array]:
+    def _arcs(self, dependents: Array, heads: Array, numbers: Array) -> dict[str, Array]:
         scores = self._scores.arcs(dependents, heads)
         return {kind: self._columns[kind].of(scores[kind]) for kind in ARC_KINDS}
 
 
-class VotedScores:
+class VotedScores(_Scores):
     def __init__(self, unvoted: Unvoted, matches: Matches, labels: Array, weights: Weights) -> None:
         """``labels[match, kind]`` are those of the corpus words."""
         self.unvoted, self.matches, self.labels = unvoted, matches, labels
@@ -108,16 +136,13 @@ class VotedScores:
             unvoted.heads, self._own, self._dependents, matches.heads, self.arc_votes
         )
 
-    def arcs(self, dependents: Array, heads: Array) -> dict[str, Array]:
-        """The arcs must differ. The scorer has as much say on each as it has faith in the arc."""
-        numbers = np.full(self.heads.shape, BLANK)
-        numbers[dependents, heads] = range(len(heads))
+    def _arcs(self, dependents: Array, heads: Array, numbers: Array) -> dict[str, Array]:
+        """The scorer has as much say on each as it has faith in the arc."""
         arcs = numbers[self._dependents, self.matches.heads]
-        asked = arcs != BLANK
-        labels, votes = self.labels[self.matches.owners[asked]], self.arc_votes[asked]
+        labels = self.labels[self.matches.owners]
         own = self._own[dependents] + self.unvoted.heads[dependents, heads]
         return {
-            kind: _mixed(scores, own, arcs[asked], labels[:, KINDS.index(kind)], votes)
+            kind: _mixed(scores, own, arcs, labels[:, KINDS.index(kind)], self.arc_votes)
             for kind, scores in self.unvoted.arcs(dependents, heads).items()
         }
 
@@ -133,17 +158,36 @@ def _scorers_vote(words: Array, votes: Array, n: int) -> Array:
 
 def _mixed(scores: Array, own: Array, rows: Array, columns: Array, votes: Array) -> Array:
     """[rows, columns] of log probabilities, from the scorer's with its ``own`` log vote in each."""
-    cells, cell = np.unique(rows * scores.shape[1] + columns % scores.shape[1], return_inverse=True)
-    totals = np.logaddexp(own, np.log(np.bincount(rows, votes, len(own)).clip(1e-300)))
-    mixed = scores + (own - totals).astype(np.float32)[:, None]
-    shares = np.log(np.bincount(cell, votes)) - totals[cells // scores.shape[1]]
-    mixed.flat[cells] = np.logaddexp(mixed.flat[cells], shares)
+    mixed, cast = np.empty_like(scores), np.zeros((len(scores), scores.shape[1] + 1))
+    _mix(scores, own, rows, columns.astype(int), votes, cast, mixed)
     return mixed
+
+
+@kernel
+def _mix(
+    scores: Array, own: Array, rows: Array, columns: Array, votes: Array, cast: Array, mixed: Array
+) -> None:
+    """The first column of ``cast`` is for each row's total. A vote in row -1 is left out."""
+    totals, by_cell = cast[:, 0], cast[:, 1:]
+    for vote in range(len(votes)):
+        if rows[vote] >= 0:
+            totals[rows[vote]] += votes[vote]
+            by_cell[rows[vote], columns[vote]] += votes[vote]
+    for row in range(len(scores)):
+        totals[row] = np.logaddexp(own[row], np.log(totals[row]))
+        share, given, out = np.float32(own[row] - totals[row]), scores[row], mixed[row]
+        for column in range(len(out)):
+            out[column] = given[column] + share
+    for vote in range(len(votes)):
+        cell = rows[vote], columns[vote]
+        if rows[vote] >= 0 and by_cell[cell]:
+            mixed[cell] = np.logaddexp(mixed[cell], np.log(by_cell[cell]) - totals[rows[vote]])
+            by_cell[cell] = 0.0
 
 
 def columns_of(scorer: Scorer, kind: str, labels: Iterable[str]) -> Array:
     """A scorer's column for each label. The last is for those that it does not list."""
-    known = {label: column for column, label in enumerate(scorer.labels[kind])}
+    known = dict(zip(scorer.labels[kind], count()))
     return np.array([known.get(label, len(known) - 1) for label in labels], int)
 
 

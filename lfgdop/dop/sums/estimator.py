@@ -100,9 +100,9 @@ def estimate(subtrees: Subtrees, settings: Settings) -> Estimate:
     part_symbols = _symbols_of(parts, symbol)
     keys = rule_keys(symbol, *part_symbols)
     rules = np.unique(keys)
-    # Within a rule, subtrees whose parts have the same rules stand together.
-    rule = np.append(rules.searchsorted(keys), NONE)
-    order = np.argsort(rule_keys(rule[:-1], *rule[parts.clip(NONE)]))
+    # Within a rule, subtrees stand in the order of their head's rule, and then of its head's.
+    rule, heads = np.append(rules.searchsorted(keys), NONE), np.append(head.clip(NONE), NONE)
+    order = np.argsort(rule_keys(rule, rule[heads], rule[heads[heads]])[:-1])
     place = np.full(len(order) + 1, NONE, np.int32)
     place[order] = np.arange(len(order))
     starts = np.append(0, np.bincount(rule[:-1]).cumsum())
@@ -124,11 +124,11 @@ def estimate(subtrees: Subtrees, settings: Settings) -> Estimate:
     return Estimate(reduction, totals, np.stack([leaf[words], symbol[words], place[words]], axis=1))
 
 
-def count_tokens(subtrees: Subtrees, settings: Settings, first_sentence: int = 0) -> int:
-    """The exact number of fragment tokens that the restrictions allow, from one sentence on."""
+def count_tokens(subtrees: Subtrees, settings: Settings) -> int:
+    """The exact number of fragment tokens that the restrictions allow."""
     strict = replace(settings, estimator="root", backoff="none")
     factors = factor_table(strict).astype(int).tolist()
-    table, counts = _within_max_depth(subtrees.since(first_sentence), settings.max_depth)
+    table, counts = _within_max_depth(subtrees, settings.max_depth)
     kinds = subtrees.symbol_kinds
     counts = counts * root_fragments(kinds[table[:, 0]], settings)
     masses = _inside(table.tolist(), kinds.tolist(), factors, 1)

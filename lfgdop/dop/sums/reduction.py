@@ -13,18 +13,21 @@ from __future__ import annotations
 
 import numpy as np
 
-from lfgdop.dop.forest import Trees, mixed
-from lfgdop.dop.kernel import Array, kernel
+from lfgdop.dop.annotated.subtrees import Kind
+from lfgdop.dop.beams import Contest, mixed, offer
+from lfgdop.dop.forest import Trees
+from lfgdop.dop.kernel import Array, Record, bisected, inner, kernel
 from lfgdop.dop.sums.estimator import Reduction
 from lfgdop.errors import LimitError
 from lfgdop.limits import MAX_WEIGHED_CELLS
 
+ANNOTATED = int(Kind.ANNOTATED)
 STEP = np.dtype(
     [
         # Earlier steps or -1, and the rule or -1 for a step that the corpus lacks.
         *((name, np.int64) for name in ("head", "sister", "rule")),
-        # For a word, the corpus subtree with its entry, or -1.
-        ("subtree", np.int64),
+        # For a word, its entry, and the corpus subtree with that or -1.
+        *((name, np.int64) for name in ("entry", "subtree")),
         # For a word or a step that the corpus lacks, the log of its relative frequency.
         ("score", np.float64),
         # The forest's edge.
@@ -33,166 +36,235 @@ STEP = np.dtype(
 )
 
 
-def steps_of(forest: Array, trees: Trees, subtree_of_entry: Array) -> tuple[Array, Array]:
-    """The distinct steps of some trees, parts first, and the step at each tree's root."""
-    steps = np.empty(len(trees.edges), STEP)
-    roots = _share_steps(forest, trees, subtree_of_entry, steps)
+def steps_of(forest: Array, trees: Trees, entries: Array, subtrees: Array) -> tuple[Array, Array]:
+    """The distinct steps of some trees, parts first, and the step at each tree's root.
+
+    ``entries`` are the log probabilities of those that edges name, and ``subtrees`` the corpus's.
+    """
+    steps, stack = np.empty(len(trees.edges), STEP), np.empty(len(trees.edges), np.int64)
+    known = Contest.with_room(len(steps))
+    _share_steps(forest, trees.edges, entries, subtrees, known, steps, stack)
+    roots = stack[: len(trees.starts) - 1][::-1]
     return steps[: roots.max() + 1], roots
 
 
 @kernel
-def _share_steps(forest: Array, trees: Trees, subtree_of_entry: Array, steps: Array) -> Array:
-    numbers, roots = {0: -1}, np.empty(len(trees.starts) - 1, np.int64)
-    for tree in range(len(roots)):
-        stack = [0][:0]
-        for number in trees.edges[trees.starts[tree] : trees.starts[tree + 1]][::-1]:
-            edge = forest[number]
-            head = stack.pop() if edge.head >= 0 else -1
-            sister = stack.pop() if edge.sister >= 0 else -1
-            key = mixed(mixed(mixed(head, sister), edge.symbol), edge.entry)
-            if key not in numbers:
-                step = steps[len(numbers) - 1]
-                numbers[key] = len(numbers) - 1
-                step.head, step.sister, step.rule, step.edge = head, sister, edge.rule, number
-                step.subtree = subtree_of_entry[edge.entry] if head < 0 else -1
-                step.score = edge.step
-            stack.append(numbers[key])
-        roots[tree] = stack[0]
-    return roots
+def _share_steps(
+    forest: Array,
+    edges: Array,
+    entries: Array,
+    subtrees: Array,
+    known: Contest,
+    steps: Array,
+    stack: Array,
+) -> None:
+    """The roots are left on the stack, the last one first."""
+    size = 0
+    for place in range(len(edges) - 1, -1, -1):
+        edge, above = forest[edges[place]], place
+        # A word's entry is named by an edge on the way down to it.
+        while edge.head < 0 and forest[edges[above]].entry < 0:
+            above -= 1
+        entry = forest[edges[above]].entry if edge.head < 0 else -1
+        head = stack[size - 1] if edge.head >= 0 else -1
+        sister = stack[size - 2] if edge.sister >= 0 else -1
+        size += 1 - (head >= 0) - (sister >= 0)
+        stack[size - 1] = offer(
+            known, mixed(mixed(head, sister), mixed(edge.symbol, entry)), 0.0, 0.0
+        )
+        step = steps[stack[size - 1]]
+        step.head, step.sister, step.rule, step.edge = head, sister, edge.rule, edges[place]
+        step.entry, step.subtree, step.score = entry, subtrees[entry], edge.step
+        step.score += entries[entry] * (entry >= 0) - entries[edge.entry] * (edge.entry >= 0)
+
+
+_MATCHES = np.dtype(
+    [
+        # The subtrees with the step's rule, those of them that are listed, and where that list is.
+        *((name, np.int64) for name in ("first", "last", "low", "high", "place")),
+        # The match of the others, and the step's sum. All are divided by exp(scale).
+        *((name, np.float64) for name in ("rest", "sum", "scale")),
+    ]
+)
 
 
 def sum_derivations(reduction: Reduction, factors: Array, steps: Array) -> Array:
     """[steps]: the log of each step's sum. ``factors`` is a `factor_table`."""
-    runs = _runs(reduction, steps)
-    cells = (runs[:, 1] - runs[:, 0]).sum()
-    if cells > MAX_WEIGHED_CELLS:
+    matches = np.zeros(len(steps) + 1, _MATCHES)
+    if (cells := _find_runs(reduction, steps, matches)) > MAX_WEIGHED_CELLS:
         raise LimitError("too many analyses to weigh; drop --exact, or ask for fewer")
-    return _sum_derivations(reduction, factors, steps, runs, np.empty(cells))
+    sums, by_bond = np.empty(len(steps)), np.empty((2, *factors.shape[2:]))
+    _sum_derivations(reduction, factors, steps, matches, np.empty(cells), by_bond, sums)
+    return sums
 
 
 @kernel
-def _runs(reduction: Reduction, steps: Array) -> Array:
-    """[steps + 1, 4]: the subtrees whose matches must be worked out, and all with the step's rule.
+def _find_runs(reduction: Reduction, steps: Array, matches: Array) -> int:
+    """Find the subtrees whose matches must be listed, and count them.
 
-    Under a unary step, the others have a part with another rule. They can only be cut, so they all
-    match alike. Their bonds must not differ for that.
+    Under a unary step, the others have a part with another rule, which can only be cut, or a part
+    that is not listed itself. So they all match alike, if their bonds do not differ.
     """
-    runs = np.zeros((len(steps) + 1, 4), np.int64)
-    for number, step in enumerate(steps):
+    cells = 0
+    for number in range(len(steps)):
+        step, own, rule = steps[number], matches[number], steps[number].rule
         if step.head < 0:
-            low = first = max(step.subtree, 0)
-            high = last = step.subtree + 1
-        elif step.rule >= 0:
-            low, high = first, last = reduction.starts[step.rule], reduction.starts[step.rule + 1]
-            if step.sister < 0 and reduction.one_bond[step.rule]:
-                low, high = _with_head(reduction, step.rule, steps[step.head].rule)
-        else:
-            low = high = first = last = 0
-        runs[number, 0], runs[number, 1], runs[number, 2], runs[number, 3] = low, high, first, last
-    return runs
+            own.low = own.first = max(step.subtree, 0)
+            own.high = own.last = step.subtree + 1
+        elif rule >= 0:
+            own.low = own.first = reduction.starts[rule]
+            own.high = own.last = reduction.starts[rule + 1]
+            if step.sister < 0 and reduction.one_bond[rule]:
+                own.low, own.high = _with_head(reduction, rule, steps[step.head].rule)
+                head = matches[step.head]
+                if _is_all_alike(reduction, own, rule) and steps[steps[step.head].head].head >= 0:
+                    own.low, own.high = _with_head_in(reduction, rule, head.low, head.high)
+                    own.rest = 1.0
+        own.place, cells = cells, cells + own.high - own.low + 1
+    return cells
 
 
-@kernel
+@inner
+def _is_all_alike(reduction: Reduction, own: Record, rule: int) -> bool:
+    """Whether all the heads have one rule, and stand in the order of their own heads' rules."""
+    is_whole = own.low == own.first and own.high == own.last
+    return is_whole and reduction.kinds[rule, 1] == ANNOTATED
+
+
+@inner
 def _with_head(reduction: Reduction, rule: int, head_rule: int) -> tuple[int, int]:
     """The run of a rule's subtrees whose head has some rule."""
-    starts, heads = reduction.starts, reduction.parts[0]
-    if head_rule < 0:
-        return starts[rule], starts[rule]
-    own = heads[starts[rule] : starts[rule + 1]]
-    low, high = np.searchsorted(own, starts[head_rule]), np.searchsorted(own, starts[head_rule + 1])
-    return starts[rule] + low, starts[rule] + high
+    starts = reduction.starts
+    return _with_head_in(reduction, rule, starts[max(head_rule, 0)], starts[head_rule + 1])
+
+
+@inner
+def _with_head_in(reduction: Reduction, rule: int, low: int, high: int) -> tuple[int, int]:
+    first, last, heads = reduction.starts[rule], reduction.starts[rule + 1], reduction.parts[0]
+    return bisected(heads, low, first, last), bisected(heads, high, first, last)
 
 
 @kernel
 def _sum_derivations(
-    reduction: Reduction, factors: Array, steps: Array, runs: Array, cells: Array
-) -> Array:
-    """A step's matches are a run of ``cells``, and a ``rest``, all divided by exp(scale)."""
-    ends = np.cumsum(runs[:, 1] - runs[:, 0])
-    scales, sums, rests = np.zeros(len(runs)), np.ones(len(runs)), np.zeros(len(runs))
-    cut, keep = np.empty((2, factors.shape[2]))
-    for number, step in enumerate(steps):
-        (low, high, first, last), rule = runs[number], step.rule
-        match = cells[ends[number] - (high - low) : ends[number]]
-        match[:] = 1.0
-        if step.head < 0:
-            sums[number] = np.exp(step.score) * reduction.nodes[rule] / reduction.total[rule]
-            continue
-        if rule < 0:
-            scales[number] = step.score + scales[step.head] + scales[step.sister]
-            scales[number] += np.log(sums[step.head] * sums[step.sister])
-            continue
-        for side in range(2 if step.sister >= 0 else 1):
-            part = step.sister if side else step.head
-            # Dividing by the part's sum keeps any estimator within floating point.
-            scale = sums[part] or 1.0
-            scales[number] += scales[part] + np.log(scale)
-            table = factors[reduction.kinds[rule, 0], reduction.kinds[rule, 1 + side]]
-            for bond in range(len(table)):
-                cut[bond], keep[bond] = table[bond, 0] * sums[part] / scale, table[bond, 1] / scale
-            below = cells[ends[part] - (runs[part, 1] - runs[part, 0]) : ends[part]]
-            parts, bonds = reduction.parts[side, low:], reduction.bonds[side, low:]
-            _times_part(match, parts, bonds, cut, keep, below, rests[part], runs[part])
-        weight, total, own = reduction.weight[low:], 0.0, 0.0
-        for n in range(np.uint64(len(match))):
-            total, own = total + weight[n] * match[n], own + weight[n]
-        if high - low < last - first:
-            rests[number] = cut[reduction.bonds[0, first]]
-            total += rests[number] * max(reduction.rule_weight[rule] - own, 0.0)
-        sums[number] = total / reduction.total[rule]
-    return (scales + np.log(sums))[:-1]
-
-
-@kernel
-def _times_part(
-    match: Array,
-    parts: Array,
-    bonds: Array,
-    cut: Array,
-    keep: Array,
-    below: Array,
-    rest: float,
-    run: Array,
+    reduction: Reduction,
+    factors: Array,
+    steps: Array,
+    matches: Array,
+    cells: Array,
+    by_bond: Array,
+    sums: Array,
 ) -> None:
+    """A step's listed matches are a run of ``cells``, and its rest comes after them."""
+    matches[-1].sum = 1.0
+    for number in range(len(steps)):
+        step, own, rule = steps[number], matches[number], steps[number].rule
+        head, sister = matches[step.head], matches[step.sister]
+        # Dividing by the parts' sums keeps any estimator within floating point.
+        own.scale = head.scale + sister.scale + np.log((head.sum or 1.0) * (sister.sum or 1.0))
+        if step.head < 0:
+            own.sum = np.exp(step.score) * reduction.nodes[rule] / reduction.total[rule]
+            cells[own.place] = 1.0
+        elif rule < 0:
+            own.sum, own.scale = np.sign(head.sum * sister.sum), own.scale + step.score
+        else:
+            for side, part in enumerate((head, sister)):
+                table = factors[reduction.kinds[rule, 0], reduction.kinds[rule, 1 + side]]
+                for bond in range(len(table)):
+                    by_bond[side, bond, 0] = table[bond, 0] * (part.sum > 0)
+                    by_bond[side, bond, 1] = table[bond, 1] / (part.sum or 1.0)
+            total, listed = _match(reduction, own, head, sister, step.sister >= 0, by_bond, cells)
+            bond = reduction.bonds[0, own.first]
+            own.rest = by_bond[0, bond, 0] + own.rest * by_bond[0, bond, 1] * head.rest
+            if own.high - own.low < own.last - own.first:
+                total += own.rest * max(reduction.rule_weight[rule] - listed, 0.0)
+            own.sum = total / reduction.total[rule]
+        cells[own.place + own.high - own.low] = own.rest
+        sums[number] = own.scale + np.log(own.sum)
+
+
+@inner
+def _match(
+    reduction: Reduction,
+    own: Record,
+    head: Record,
+    sister: Record,
+    is_binary: bool,
+    by_bond: Array,
+    cells: Array,
+) -> tuple[float, float]:
+    """Fill in a step's listed matches. Returns their weighted sum, and the sum of the weights."""
+    low, match, total, listed = own.low, cells[own.place :], 0.0, 0.0
+    heads, sisters = reduction.parts[0, low:], reduction.parts[1, low:]
+    head_bonds, sister_bonds = reduction.bonds[0, low:], reduction.bonds[1, low:]
+    weight, left, right = reduction.weight[low:], _lookup(head, cells), _lookup(sister, cells)
+    for n in range(np.uint64(own.high - low)):
+        factor = _factor(left, heads[n], by_bond[0, head_bonds[n]])
+        if is_binary:
+            factor *= _factor(right, sisters[n], by_bond[1, sister_bonds[n]])
+        match[n], total, listed = factor, total + weight[n] * factor, listed + weight[n]
+    return total, listed
+
+
+@inner
+def _lookup(part: Record, cells: Array) -> tuple:
+    """A part's matches, in local variables."""
+    size, listed = np.uint64(part.last - part.first), np.uint64(part.high - part.low)
+    return part.first, size, part.low, listed, cells[part.place :]
+
+
+@inner
+def _factor(lookup: tuple, subtree: int, factors: Array) -> float:
     # Unsigned, so that one comparison finds whether a subtree lies in a run.
-    low, first, listed, size = run[0], run[2], np.uint64(len(below)), np.uint64(run[3] - run[2])
-    for n in range(np.uint64(len(match))):
-        factor = cut[bonds[n]]
-        if np.uint64(parts[n] - first) < size:
-            place = np.uint64(parts[n] - low)
-            factor += keep[bonds[n]] * (below[place] if place < listed else rest)
-        match[n] *= factor
+    first, size, low, listed, matches = lookup
+    match = matches[min(np.uint64(subtree - low), listed)]
+    return factors[0] + factors[1] * match * (np.uint64(subtree - first) < size)
 
 
-@kernel
 def is_derivable(reduction: Reduction, cuttable: Array, steps: Array) -> bool:
     """Whether a tree has a derivation that cuts only the kinds of bond that are ``cuttable``.
 
     It has if at each step some corpus subtree matches down to the nearest such bonds.
     """
-    starts, parts, bonds = reduction.starts, reduction.parts, reduction.bonds
-    stack = np.empty((len(steps) + 1, 2), np.int64)
-    for number, root in enumerate(steps):
+    stack, covers = np.empty((len(steps) + 1, 2), np.int64), np.full(len(steps), -1)
+    return _is_derivable(reduction, cuttable, steps, stack, covers)
+
+
+@kernel
+def _is_derivable(
+    reduction: Reduction, cuttable: Array, steps: Array, stack: Array, covers: Array
+) -> bool:
+    """``covers[step]`` is the subtree of a higher step that was found to match it too."""
+    for number in range(len(steps) - 1, -1, -1):
+        rule, head = steps[number].rule, steps[number].head
         # A step that the corpus lacks is cut off all round, and is for the caller to judge.
-        if root.head < 0 or root.rule < 0:
+        if head < 0 or rule < 0 or covers[number] >= 0:
             continue
-        low, high = starts[root.rule], starts[root.rule + 1]
-        if reduction.one_bond[root.rule] and not cuttable[bonds[0, low]]:
-            low, high = _with_head(reduction, root.rule, steps[root.head].rule)
-        size = 1
-        for candidate in range(low, high):
-            stack[0, 0], stack[0, 1], size = number, candidate, 1
-            while size:
-                step, subtree = steps[stack[size - 1, 0]], stack[size - 1, 1]
-                if step.rule < 0 or not starts[step.rule] <= subtree < starts[step.rule + 1]:
-                    break
-                size -= 1
-                for side in range((step.head >= 0) + (step.sister >= 0)):
-                    if not cuttable[bonds[side, subtree]]:
-                        stack[size, 0] = step.sister if side else step.head
-                        stack[size, 1], size = parts[side, subtree], size + 1
-            if not size:
-                break
-        if size:
+        low, high = reduction.starts[rule], reduction.starts[rule + 1]
+        if reduction.one_bond[rule] and not cuttable[reduction.bonds[0, low]]:
+            low, high = _with_head(reduction, rule, steps[head].rule)
+        size = 0
+        while low < high and not size:
+            size, low = _matching(reduction, cuttable, steps, number, low, stack), low + 1
+        if not size:
             return False
+        for place in range(size):
+            covers[stack[place, 0]] = stack[place, 1]
     return True
+
+
+@inner
+def _matching(
+    reduction: Reduction, cuttable: Array, steps: Array, root: int, subtree: int, pairs: Array
+) -> int:
+    """Pair steps with subtrees down to the nearest cuts. Returns how many, or 0 if they differ."""
+    pairs[0, 0], pairs[0, 1], size, done = root, subtree, 1, 0
+    while done < size:
+        step, subtree, done = steps[pairs[done, 0]], pairs[done, 1], done + 1
+        starts = reduction.starts
+        if step.rule < 0 or not starts[step.rule] <= subtree < starts[step.rule + 1]:
+            return 0
+        for side in range((step.head >= 0) + (step.sister >= 0)):
+            if not cuttable[reduction.bonds[side, subtree]]:
+                pairs[size, 0] = step.sister if side else step.head
+                pairs[size, 1], size = reduction.parts[side, subtree], size + 1
+    return size

@@ -1,6 +1,7 @@
 """What the neural parser and a bag's fine-tuned scorer share: a pretrained encoder, on PyTorch."""
 
 import json
+import os
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from importlib.util import find_spec
@@ -22,6 +23,10 @@ except ModuleNotFoundError:
     raise LfgDopError(
         'an encoder needs PyTorch: pip install ".[neural]" in a clone of lfgdop'
     ) from None
+
+# oneDNN keeps a plan, with its buffers, for each shape that it has multiplied, and batches differ.
+for _cache in ("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "LRU_CACHE_CAPACITY"):
+    os.environ.setdefault(_cache, "64")
 
 _ATTENTION = [SDPBackend.FLASH_ATTENTION, SDPBackend.EFFICIENT_ATTENTION, SDPBackend.MATH]
 """All but cuDNN's, which makes a new plan for each shape of batch."""

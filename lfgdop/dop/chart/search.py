@@ -28,7 +28,7 @@ PIECE_COST = -25.0
 DOUBT = -7.0
 """The weighted one for a step that the signatures take for invalid, and leave to the unifier."""
 FIRST_WIDTHS: tuple[float, ...] = 1, 0.4, 0.1
-LATER_WIDTHS: tuple[float, ...] = 3, 16
+LATER_WIDTHS: tuple[float, ...] = 3, 7, 16
 MOST_WIDTH_WORDS = 260
 """A search whose width times the sentence's length is more than this could pass the limit."""
 
@@ -84,7 +84,7 @@ class Beams(NamedTuple):
             entries=ENTRIES.wider(root),
             signatures=SIGNATURES.wider(width, 1 / max(root, 1)),
             forest=FOREST.wider(width, length * root),
-            slack=SLACK * root**0.5,
+            slack=SLACK * max(width / 2.3, 1),
             structures=STRUCTURES.wider(width),
         )
 

@@ -185,6 +185,7 @@ def test_asking_for_more_changes_nothing(english, unseen):
         ("TENSE=pres; SUBJ NUM=pl", "The dogs chase the cat."),
         ("cat NUM=pl", "The dog chased the cats."),
         ("(^ TNS-ASP TENSE)=fut; CLAUSE-TYPE=int", "Will the dog chase the cat?"),
+        ("CLAUSE-TYPE=int", "Did the dog chase the cat?"),
         ("TOPIC=OBJ", "The cat, the dog chased."),
         ("PERF=+; PROG=+", "The dog had been chasing the cat."),
         ("PRED=blick; OBJ PRED=wug; OBJ NUM=pl", "The dog blicked the wugs."),
@@ -193,10 +194,6 @@ def test_asking_for_more_changes_nothing(english, unseen):
 )
 def test_an_edit_changes_the_sentence(english, edits, text):
     assert generate(english, chased(), set=edits).texts == [text]
-
-
-def test_a_question_has_do(english):
-    assert "Did the dog chase the cat?" in generate(english, chased(), 2, "CLAUSE-TYPE=int").texts
 
 
 def test_what_is_left_out_is_left_open(english):

@@ -194,6 +194,7 @@ class Examples:
         np.maximum.at(force, top, self.force)
         sets = np.flatnonzero((self.first >= 0) & (cat == 0))
         cat[sets] = self.numbered(lambda n: f"{MEMBERS}{known[n]}", cat[self.first[sets]])
+        force[sets] = np.where(force[sets], force[sets], force[self.first[sets]])
         frame[top[heads]] = self.frame[heads]
         above, is_held = owner[function], self.mother[function] >= 0
         self.setting = Setting(

@@ -43,6 +43,8 @@ WIDTH = 12
 """How many options of a phrase are kept."""
 GUESS = -7.0
 """The log factor for a form that no analogy gives."""
+SELECTION, HINT = 0.1, 2.0
+"""The priors of the votes. A governor selects a shape, and a daughter mostly just hints at one."""
 ANY = "(any)"
 """The clause type of an input that has none, which leaves it open."""
 
@@ -114,9 +116,11 @@ class Options:
         )
         kin = np.where(first >= 0, shapes[first], shapes[elder] * (place == 2))
         self.by_role = Votes(
-            _role_chains(setting.force, setting.function, place), shapes[phrases], names
+            _role_chains(setting.force, setting.function, place), shapes[phrases], names, SELECTION
         )
-        self.by_setting = Votes(_setting_chains(setting, place, kin), shapes[phrases], names)
+        self.by_setting = Votes(
+            _setting_chains(setting, place, kin), shapes[phrases], names, SELECTION
+        )
 
         # A question with no filler and no tag, only arguments and adjuncts, has that as a daughter.
         daughters, setting = examples.daughters, examples.setting
@@ -130,7 +134,7 @@ class Options:
         places, setting = cases(mothers)
         is_root = setting.function == names[ROOT]
         chains = _daughter_chains(setting.force, is_root, *(each[places] for each in columns))
-        self.by_daughter = Votes(chains, wholes[mothers[places]], names)
+        self.by_daughter = Votes(chains, wholes[mothers[places]], names, HINT)
         remember: Callable = lru_cache(maxsize=1 << 14)
         self._options, self._factors = remember(self._find_options), remember(self._find_factors)
 
@@ -166,10 +170,10 @@ class Options:
             options = self._voted(options, shapes, setting, daughters, place, kin)
             if place == 1 and phrase.form and phrase.mother:
                 options = self._under_set(self._demand(plan, phrase.mother)[0], options)
-        found = []
+        found, force = [], phrase.force or (first.setting.force if phrase.conjuncts else "")
         for score, option in options:
             own = option.words[0].cell.cat if phrase.form else cat
-            setting = Setting(outer.role, *above, own, phrase.key, phrase.force or option.force)
+            setting = Setting(outer.role, *above, own, phrase.key, force or option.force)
             says = [((*sites[at], attribute), value) for at, attribute, value in option.says]
             found.append(Choice(score, option, setting, sites, says))
         return found

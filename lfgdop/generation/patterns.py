@@ -33,7 +33,7 @@ class Pattern(NamedTuple):
 
 
 class Shape(NamedTuple):
-    """The names of what a governor selects, and of that with the head's category.
+    """The names of what a governor selects, and of that with the head's kind.
 
     A governor selects the kind of the first auxiliary, or else the head's category.
     """
@@ -64,9 +64,10 @@ class Patterns:
         for (cat, pattern), count in examples.counted(cats[phrases], slots[phrases]).most_common():
             self.of[cat].append(Pattern(log(count), pattern))
 
-        first, outer = listed[np.diff(top[listed], prepend=-1) > 0], cats.copy()
-        outer[top[first]] = examples.numbered(lambda n: self._outer(known[n]), cells[first])
-        self.shapes = Shape(outer, examples.numbered(lambda *pair: pair, cats, outer))
+        first, outer, inner = listed[np.diff(top[listed], prepend=-1) > 0], cats.copy(), cats.copy()
+        for column, chosen in (outer, first), (inner, heads):
+            column[top[chosen]] = examples.numbered(lambda n: self._shown(known[n]), cells[chosen])
+        self.shapes = Shape(outer, examples.numbered(lambda *pair: pair, inner, outer))
         """Columns over the nodes."""
 
         self._beside = examples.counted(cats[top[words]], cells[words])
@@ -89,12 +90,13 @@ class Patterns:
     def _kind(self, cell: Cell) -> Cell:
         return Cell(cell.cat, cell.gives & ~self._variable)
 
-    def _outer(self, cell: Cell) -> Cell:
+    def _shown(self, cell: Cell) -> Cell:
         return Cell(cell.cat, cell.gives & ~self._variable & ~self.features.hidden)
 
-    def _shape(self, cat: str, cells: tuple[Cell, ...]) -> Shape:
-        outer = self.names.get(self._outer(cells[0]) if cells else cat, 0)
-        return Shape(outer, self.names.get((self.names.get(cat), outer), 0))
+    def _shape(self, cat: str, head: Cell | None, cells: tuple[Cell, ...]) -> Shape:
+        outer = self.names.get(self._shown(cells[0]) if cells else cat, 0)
+        inner = self.names.get(self._shown(head) if head else cat, 0)
+        return Shape(outer, self.names.get((inner, outer), 0))
 
     def _affinity(self, head: Cell | None, rest: int, cells: tuple[Cell, ...]) -> float:
         """The log factor for some words beside this very entry: an imperative has no *to*."""

@@ -16,6 +16,7 @@ from lfgdop.generation.inflection import Inflection
 from lfgdop.generation.lexicon import Word
 from lfgdop.generation.votes import Chains, Votes
 
+PRIOR = 0.5
 WIDTH, LEAST = 4, 0.02
 """How many spellings of a sentence are kept, and the least share that a form must have."""
 TWIN = 0.2
@@ -44,7 +45,7 @@ class Spelling:
         before = np.roll([cat, final, (examples.key * examples.has_form)[words]], 1, axis=1)
         head = examples.setting.key[examples.top[words]] * ~examples.has_form[words]
         chains = _chains(cat, starts, list(before * ~examples.is_initial), head)
-        self.votes = Votes(chains, forms, self.names)
+        self.votes = Votes(chains, forms, self.names, PRIOR)
 
     def best(
         self, words: Sequence[Word], keys: Sequence[str], spare: Sequence[int]

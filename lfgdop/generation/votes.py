@@ -21,17 +21,18 @@ import numpy as np
 
 Chains = Sequence[Sequence[tuple[Any, ...]]]
 
-LEAST_PRIOR = 0.03
-"""The a above is 1 / (examples + 1), so that a few are hardly trusted, but at least this."""
 _MULTIPLIER, _WORD = 0x9E3779B97F4A7C15, (1 << 64) - 1
 _OUTCOME = (1 << 22) - 1
 """A key has the hash of a context in its high bits, and an outcome in these."""
 
 
 class Votes:
-    """``names`` has the number that stands for each string in the corpus's columns."""
+    """``names`` has the number for each string in the corpus's columns. ``prior`` is the a."""
 
-    def __init__(self, chains: Chains, outcomes: np.ndarray, names: Mapping[Hashable, int]) -> None:
+    def __init__(
+        self, chains: Chains, outcomes: np.ndarray, names: Mapping[Hashable, int], prior: float
+    ) -> None:
+        self.prior = prior
         self._counts = [[_counter(each, outcomes, names) for each in chain] for chain in chains]
 
     def seen(self, chains: Chains) -> Mapping[int, int]:
@@ -48,13 +49,13 @@ class Votes:
 
     def _voted(self, chains: Chains, options: Sequence[int]) -> tuple[list[float], list[float]]:
         first, factors = [1 / len(options)] * len(options), [1.0] * len(options)
+        prior = self.prior
         for counters, chain in zip(self._counts, chains, strict=True):
             shares = first
             for counter, context in zip(counters, chain, strict=True):
                 seen, total = counter(context)
                 if not total:
                     break
-                prior = max(1 / (total + 1), LEAST_PRIOR)
                 shares = [
                     share * (seen.get(option, 0) + prior) / (total * share + prior)
                     for option, share in zip(options, shares, strict=True)

@@ -216,7 +216,7 @@ class Wordings:
                 if not rest & features.bars(gives)
             )
             if not self._unsaid(gives | rest, demand) & needed:
-                shape = self.patterns.shape(cat, cells)
+                shape = self.patterns.shape(cat, head, cells)
                 found.append((score + more, Wording(gives | rest, shape, head, rest, others)))
                 best = max(best, score + more)
         return found

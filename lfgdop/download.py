@@ -5,6 +5,7 @@ import shlex
 import shutil
 import zlib
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from http.client import HTTPException
 from pathlib import Path
@@ -111,7 +112,8 @@ def source_of(name: str) -> Source:
         )
     found = re.fullmatch(r"(?i:ud)[-_]([A-Za-z_]+)(?:-([A-Za-z0-9]+))?", name)
     if not found:
-        raise UsageError(f"no corpus is called {name}; try english, gum, pmb or ud-English-EWT")
+        known = "english, gum, pmb, ud-English-EWT or examples"
+        raise UsageError(f"no corpus is called {name}; try {known}")
     treebank = found[2] or _USUAL_TREEBANKS.get(found[1].lower())
     if not treebank:
         raise UsageError(
@@ -133,15 +135,11 @@ def download(name: str, folder: StrPath | None = None, mirror: str | None = None
     ``mirror`` is the address of a server that has the archive under the same path as its makers.
     """
     source, target = source_of(name), Path(folder or name.lower())
-    if target.exists() and (not target.is_dir() or any(target.iterdir())):
-        raise InputError("already there, so it is not overwritten; name another with -o", target)
     if mirror and urlsplit(mirror).scheme not in ("http", "https"):
         raise UsageError(f"a mirror's address starts with http:// or https://, unlike {mirror}")
     url = mirror.rstrip("/") + urlsplit(source.url).path if mirror else source.url
-    parent = target.resolve().parent
-    parent.mkdir(parents=True, exist_ok=True)
-    with TemporaryDirectory(prefix=".download.", dir=parent) as scratch:
-        archive, laid_out = Path(scratch, "archive.zip"), Path(scratch, "corpus")
+    with _new_folder(target) as laid_out:
+        archive = laid_out.with_name("archive.zip")
         notice(f"Fetching {url}")
         _fetch(url, archive)
         try:
@@ -150,10 +148,38 @@ def download(name: str, folder: StrPath | None = None, mirror: str | None = None
             raise LfgDopError(f"{url}: the archive is damaged ({error}); try again") from None
         except InputError as error:
             raise LfgDopError(f"{url}: {error.cause}") from None
-        laid_out.replace(target.resolve())
     licence = target / "LICENSE.txt"
     text = licence.read_text("utf-8", errors="replace").strip() if licence.exists() else ""
     return Download(source, target, text, files)
+
+
+def copy_examples(folder: StrPath) -> None:
+    """Make a folder with the corpora and grammars that ship with lfgdop, which the manual uses."""
+    with _new_folder(Path(folder)) as laid_out:
+        for name in ("corpora", "grammars"):
+            _copy_shipped(name, laid_out / name)
+
+
+@contextmanager
+def _new_folder(target: Path) -> Iterator[Path]:
+    """A scratch path that becomes ``target`` if the block finishes."""
+    if target.exists() and (not target.is_dir() or any(target.iterdir())):
+        raise InputError("already there, so it is not overwritten; name another with -o", target)
+    parent = target.resolve().parent
+    parent.mkdir(parents=True, exist_ok=True)
+    with TemporaryDirectory(prefix=".download.", dir=parent) as scratch:
+        laid_out = Path(scratch, "corpus")
+        yield laid_out
+        laid_out.replace(target.resolve())
+
+
+def _copy_shipped(name: str, folder: Path) -> None:
+    # Not copytree: an installed package may be read-only, and the user's copy should not be.
+    source = shipped(name)
+    for file in filter(Path.is_file, source.rglob("*")):
+        copy = folder / file.relative_to(source)
+        copy.parent.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(file, copy)
 
 
 def _fetch(url: str, path: Path) -> None:
@@ -200,10 +226,7 @@ def _lay_out(path: Path, source: Source, folder: Path) -> tuple[str, ...]:
                     joined.write(data)
     if not source.beside:
         return tuple(sorted(plan))
-    # Not copytree: an installed package may be read-only, and the user's copy should not be.
-    (folder / _OURS).mkdir()
-    for file in shipped(source.beside).glob("*.*"):
-        shutil.copyfile(file, folder / _OURS / file.name)
+    _copy_shipped(source.beside, folder / _OURS)
     return (*sorted(plan), f"{_OURS}/")
 
 

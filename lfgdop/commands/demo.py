@@ -27,6 +27,6 @@ def command(out: str | None, format: str | None) -> None:
         emit([lfgdop.parse(bag, SENTENCE, n_best=2)], out, format)
     notice(
         "\nTo try sentences of your own:\n"
-        f"  lfgdop build {shipped(CORPUS)} -o english.db\n"
-        '  lfgdop parse english.db "Ada ate the pizza with onions." --n-best 3 --explain'
+        f"  lfgdop build {shipped(CORPUS)} -o demo.db\n"
+        '  lfgdop parse demo.db "Ada ate the pizza with onions." --n-best 3 --explain'
     )

@@ -136,3 +136,11 @@ def test_english_without_gum_leaves_nothing(fetch, tmp_path):
     outcome = fetch("english", zipped({"splits.md": "# Splits"}))
     assert (outcome.exit_code, "does not hold the corpus" in outcome.stderr) == (1, True)
     assert not list(tmp_path.iterdir())
+
+
+def test_the_examples_are_copied_and_never_overwritten(lfgdop, tmp_path):
+    folder = tmp_path / "examples"
+    assert lfgdop("download", "examples", "-o", folder).exit_code == 0
+    for name in ("corpora/constructions/README.md", "grammars/english.att"):
+        assert (folder / name).read_bytes() == shipped(name).read_bytes()
+    assert "already there" in lfgdop("download", "examples", "-o", folder).stderr

@@ -41,7 +41,7 @@ def command(
     for reason in report.unchecked:
         notice(f"not checked: {reason}")
     if grammars:
-        notice(f"{len(findings):,} found in {', '.join(grammars)}")
+        notice(f"Slips in {', '.join(grammars)}: {len(findings):,}")
     if corpora:
         notice(str(report))
     if report.invalid or findings:

@@ -22,8 +22,8 @@ _SAID_IN_WORDS = {
 _NEW = {
     "unknown word": "the word{s} {}",
     "unseen entry": "this use of {}",
-    "sisters": "a phrase with this row of daughters",
-    "head-chains": "a word as the head of this kind of phrase",
+    "sisters": "the row of daughters in one of the phrases",
+    "head-chains": "the head of one of the phrases",
     "control": "this sharing of a unit",
     "no derivation": "part of the analysis, so that its probability is only an estimate",
 }

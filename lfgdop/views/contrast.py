@@ -260,6 +260,8 @@ def _point(topic: tuple[int, str], has: list[tuple[str, str]], lacks: list[tuple
         conjunction.join(" ".join(halves).strip() for halves in side)
         for conjunction, side in ((" and ", has), (" or ", lacks))
     )
+    if topic[0] == _FEATURE and not now:
+        now = "absent"
     return f"{topic[1]}: " + ", ".join(filter(None, [now, before and f"not {before}"]))
 
 

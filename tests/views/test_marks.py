@@ -34,7 +34,7 @@ def written(result, view):
     [
         (ON_NOUN, "here: ADJUNCT of stars, not of saw; stars: not NP; [stars here]: NP", None),
         (ON_VERB.replace("=pl", "=sg"), "stars NUM: sg, not pl", (2, "NUM")),
-        (ON_VERB.replace("(^ NUM)=pl", ""), "stars NUM: not pl", 2),
+        (ON_VERB.replace("(^ NUM)=pl", ""), "stars NUM: absent, not pl", 2),
         (ON_VERB.replace("'star'", "'stars'"), "stars: ‘stars’, not ‘star’", (2, "PRED")),
         (ON_VERB.replace("[VP", "").removesuffix("]"), "[saw stars here]: not VP", Span("S", 0, 4)),
     ],
@@ -85,7 +85,7 @@ def test_what_is_new_to_the_corpus_is_told_from_what_is_ungrammatical(view):
     relaxed = ("unknown word: Lee", "unknown word: here", "sisters", "agreement", "BadTense")
     shown = Analysis(read(ON_VERB), 0.5, relaxed)
     page = written(Result("", (), (shown,), details={"blame": ["NUM clashes"]}), view)
-    assert "New to the corpus: the words “Lee”, “here”; a phrase with this row" in page
+    assert "New to the corpus: the words “Lee”, “here”; the row of daughters" in page
     assert "Ungrammatical: features clash; the grammar marks it BadTense." in page
     assert "Fault in the best analysis: NUM clashes" in page
 

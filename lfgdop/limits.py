@@ -1,4 +1,4 @@
-"""The stated limits. Input past one of them is refused; docs/limits.md says how, and what to do."""
+"""The stated limits. Input past one of them is refused, as docs/reference/formats.md says."""
 
 MAX_WORDS = 250
 """Words in a sentence to parse."""

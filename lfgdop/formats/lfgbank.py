@@ -1,6 +1,7 @@
 """The notation that people type: a bracketed tree with annotations or with a matrix.
 
-docs/lfgbank.md describes it. The reader is imported late, as its patterns take time to compile.
+docs/reference/notation.md describes it. The reader is imported late, as its patterns take time
+to compile.
 """
 
 import json

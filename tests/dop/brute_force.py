@@ -1,6 +1,7 @@
 """The model by brute force: every token listed and every derivation composed, one by one.
 
-It shares with the parsers only the representation layer. Its weights are those of docs/model.md.
+It shares with the parsers only the representation layer. Its weights are those of
+docs/reference/model.md.
 It applies the five rules as written, so it serves corpora for which those are enough.
 """
 

@@ -171,8 +171,10 @@ def _as_verb(entry: Entry, word: Word, atoms: dict[str, str]) -> dict[str, str]:
         return _as_auxiliary(entry, word, atoms)
     kinds = {COPULA: {"VTYPE": "copular"}, MODAL: {"VTYPE": "modal"}}
     atoms = kinds.get(entry.role, table("ud")["classes"][entry.upos]) | atoms
-    if entry.role is MODAL and word.tag:
-        atoms.setdefault("TNS-ASP TENSE", "pres")
+    if word.tag == "MD" or (entry.role is MODAL and word.tag):
+        # A modal keeps its tense where its verb is elided: "Kim can", "Kim will".
+        tense = table("words")["auxiliaries"].get(word.lemma, {"TNS-ASP TENSE": "pres"})
+        atoms = tense | atoms
     if word.tag == "TO":
         atoms["INF-FORM"] = "to"
     if entry.relation == "nsubj":

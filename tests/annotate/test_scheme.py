@@ -36,6 +36,16 @@ def test_a_modal_is_a_raising_verb_and_has_the_negation(convert):
     assert f.tree() == "(ROOT (S (NP Kim) (VP[fin] must not (VP[base] go (ADVP now)))))"
 
 
+@pytest.mark.parametrize(("modal", "tense"), [("can", "pres"), ("will", "fut")])
+def test_a_modal_keeps_its_tense_without_its_verb(convert, modal, tense):
+    assert convert(f"Kim/NNP/2/nsubj {modal}/MD/0/root")["TNS-ASP TENSE"] == tense
+
+
+def test_need_is_a_modal_before_a_bare_infinitive(convert):
+    f = convert("Kim/NNP/4/nsubj need/MD/4/aux not/NOT/4/advmod go/VB/0/root")
+    assert (f.form(), f["ADJUNCT 0 ADJUNCT-TYPE"]) == ("need<XCOMP>SUBJ", "neg")
+
+
 def test_a_modal_is_over_or_under_a_coordination(convert):
     f = convert("Kim/NNP/3/nsubj can/MD/3/aux sing/VB/0/root and/CC/5/cc hum/VB/3/conj")
     assert f["XCOMP $ 0 SUBJ"] == f["XCOMP $ 1 SUBJ"] == f["SUBJ"]

@@ -3,8 +3,8 @@
 from lfgdop.annotate.conversion import convert, from_dependencies
 from lfgdop.annotate.penn import from_tree
 from lfgdop.annotate.tables import use_tables
+from lfgdop.annotate.to_dependencies import dependencies_of, tokens_of
 from lfgdop.annotate.tokens import Token, Unconvertible
-from lfgdop.annotate.way_back import dependencies_of, tokens_of
 
 __all__ = [
     "Token",

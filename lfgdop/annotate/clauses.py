@@ -64,7 +64,7 @@ def _name(skeleton: Skeleton, unit: int, word: int) -> str:
 
 
 def _state_relations(skeleton: Skeleton) -> None:
-    """Keep the relation of an adjunct, where word classes would mislead the way back."""
+    """Keep the relation of an adjunct, where word classes would mislead `dependencies_of`."""
     words = tuple([token.form for token in skeleton.tokens])
     reading = Reading(Representation(words, None, tuple(skeleton.units)))
     for holder in [n for n, unit in enumerate(skeleton.units) if "ADJUNCT" in unit]:

@@ -1,6 +1,6 @@
 """From a treebank's FEATS to atoms, and the bundles that ParGram keeps some of them in.
 
-The converter and the way back see each unit flat. `nest` files its atoms at the very end::
+Conversion in either direction sees each unit flat. `nest` files its atoms at the very end::
 
     [PRED 'dog', NUM sg, NTYPE common, AGR 3sg]
     [PRED 'dog', NUM sg, NTYPE [NSYN common], CHECK [AGR 3sg]]

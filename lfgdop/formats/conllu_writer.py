@@ -10,7 +10,7 @@ from lfgdop.annotate import Token, tokens_of
 from lfgdop.annotate.enhanced import enhanced_dependencies
 from lfgdop.annotate.reading import Reading
 from lfgdop.annotate.tables import table
-from lfgdop.annotate.way_back import arcs_of
+from lfgdop.annotate.to_dependencies import arcs_of
 from lfgdop.lfg import Dependency, Morphology, Surface
 from lfgdop.text import normalize, unwrapped
 

@@ -93,7 +93,7 @@ class Converted:
         return [self.representation.words[w] for w, *at in credits if at == [self[path], attribute]]
 
     def arcs(self):
-        """The way back, from the f-structure alone."""
+        """The dependencies, from the f-structure alone."""
         bare = replace(canonical(self.representation), cstructure=None, credits=(), dependencies=())
         return [(head, relation.partition(":")[0]) for head, relation in dependencies_of(bare)]
 

@@ -1,4 +1,4 @@
-"""Each construction's f-structure. `convert` also checks validity and the way back."""
+"""Each construction's f-structure. `convert` also checks validity and the round trip."""
 
 import pytest
 

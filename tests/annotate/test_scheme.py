@@ -1,4 +1,4 @@
-"""ParGram's conventions. `convert` also checks validity and the way back."""
+"""ParGram's conventions. `convert` also checks validity and the round trip."""
 
 import pytest
 

@@ -161,13 +161,24 @@ class Readings:
         return [place for place in range(len(self.keys)) if left >> place & 1]
 
     def splits(self, remaining: Sequence[int]) -> list[Split]:
-        """The discriminants that some of these readings have and others lack."""
+        """The discriminants that some of these readings have and others lack.
+
+        Within each kind, the most doubtful are first: those with likely readings on both sides.
+        """
         left = sum(1 << place for place in remaining)
         groups: dict[int, list[Discriminant]] = {}
         for fact, holders in self.holders.items():
             if holders & left not in (0, left):
                 groups.setdefault(holders & left, []).append(fact)
-        return [Split(tuple(facts), holders) for holders, facts in groups.items()]
+        splits = [Split(tuple(facts), holders) for holders, facts in groups.items()]
+        return sorted(splits, key=lambda s: (s.equivalents[0].kind, -self._doubt(s, remaining)))
+
+    def _doubt(self, split: Split, remaining: Sequence[int]) -> float:
+        """The probability of the less likely side."""
+        sides = [0.0, 0.0]
+        for place in remaining:
+            sides[split.holds_in(place)] += self.result.analyses[place].probability or 0
+        return min(sides)
 
 
 def word_name(words: Sequence[str], place: int) -> str:

@@ -26,6 +26,16 @@ def narrowed_to(readings, wanted):
     return readings.remaining(decisions)
 
 
+@pytest.mark.parametrize("likely", [(0, 1), (1, 4), (2, 3)])
+def test_the_first_discriminant_parts_the_likely_readings(readings, likely):
+    analyses = tuple(
+        replace(analysis, probability=0.4 if place in likely else 0.001)
+        for place, analysis in enumerate(readings.result.analyses)
+    )
+    first = Readings.of(replace(readings.result, analyses=analyses)).splits(range(5))[0]
+    assert first.holds_in(likely[0]) != first.holds_in(likely[1])
+
+
 def test_accepting_and_rejecting_narrow_the_readings(readings):
     assert len(readings.remaining([])) == 5
     on_pizza, not_on_olives = (

@@ -84,4 +84,6 @@ def function_name(function: str) -> str:
 
 
 def indefinite(noun: str) -> str:
-    return f"an {noun}" if noun.startswith((*"aeiouAEIOUX", "NP")) else f"a {noun}"
+    # A category such as S or NP is read letter by letter.
+    is_spelled = noun.split(" ")[0] in ("S", "Sinv", "N") or noun.startswith(("NP", "X"))
+    return f"an {noun}" if is_spelled or noun.startswith((*"aeiouAEIOU",)) else f"a {noun}"

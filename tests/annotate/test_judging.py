@@ -77,6 +77,13 @@ def test_a_shaky_analysis_shows_no_fault(judge, convert):
         ("dogs=dog/NNS/2/nsubj barks=bark/VBZ/0/root", 0, 1, False),
         ("ten/CD/2/nummod dogs=dog/NNS/3/nsubj barks=bark/VBZ/0/root", 1, 2, False),
         ("ten/CD/2/nummod miles=mile/NNS/4/nsubj is=be/VBZ/4/cop far/JJ/0/root", 1, 2, None),
+        ("flock/NN/2/nsubj graze/VBP/0/root", 0, 1, None),
+        ("there/EX/2/expl 's=be/VBZ/0/root cats=cat/NNS/2/nsubj", 2, 1, None),
+        ("there/EX/2/expl is=be/VBZ/0/root cats=cat/NNS/2/nsubj", 2, 1, False),
+        ("the/DT/3/det couple/NN/3/compound days=day/NNS/0/root", 2, 0, None),
+        ("the/DT/3/det long/JJ/3/amod days=day/NNS/0/root", 2, 0, False),
+        ("these/THESE/2/det dog/NN/3/nsubj walks=walk/VBZ/0/root", 1, 0, None),
+        ("these/THESE/2/det dog/NN/3/nsubj slept=sleep/VBD/0/root", 1, 0, False),
         ("sheep/NN/2/nsubj graze/VBP/0/root", 0, 1, None),
         ("Kim/NNP/2/nsubj quit/VBP/0/root", 0, 1, None),
         ("Kim/NNP/2/nsubj insists=insist/VBZ/0/root Lee/NNP/4/nsubj go/VBP/2/ccomp", 2, 3, None),
@@ -86,7 +93,9 @@ def test_a_shaky_analysis_shows_no_fault(judge, convert):
 def test_a_clash_is_a_fault_unless_english_allows_it(judge, convert, text, noun, verb, expected):
     analysis = convert(text).representation
     unit = analysis.cstructure.leaves()[noun].f
-    clash = Disagreement(Clash(unit, "NUM", "sg", "pl"), unit, [(noun, "pl"), (verb, "sg")])
+    numbers = ("sg", "pl") if analysis.morphology[noun].xpos == "NN" else ("pl", "sg")
+    claims = list(zip((noun, verb), numbers, strict=True))
+    clash = Disagreement(Clash(unit, "NUM", *numbers), unit, claims)
     found = judged(judge, analysis, [clash])
     assert found["grammatical"] is expected
     assert {noun, verb} <= set(found["blamed"])
@@ -99,6 +108,25 @@ def test_a_rare_verb_may_have_the_persons_of_its_ending(convert, persons, expect
     unit = analysis.cstructure.leaves()[0].f
     clash = Disagreement(Clash(unit, "PERS", "1", "3"), unit, [(0, "1"), (1, "3")])
     assert judged(Judge(usage, False, True), analysis, [clash])["grammatical"] is expected
+
+
+@pytest.mark.parametrize(("unsure", "expected"), [(2, None), (5, False)])
+def test_a_clash_is_only_a_doubt_where_the_parser_is_unsure(judge, convert, unsure, expected):
+    text = "dogs=dog/NNS/2/nsubj barks=bark/VBZ/0/root at/IN/6/case the/DT/6/det old/JJ/6/amod"
+    analysis = convert(f"{text} gate/NN/2/obl").representation
+    unit = analysis.cstructure.leaves()[0].f
+    clash = Disagreement(Clash(unit, "NUM", "sg", "pl"), unit, [(0, "pl"), (1, "sg")])
+    logs = [[-10.0 * (word == unsure)] for word in range(6)]
+    assert verdict(judge.objections(Parsed(analysis, [clash], logs)))["grammatical"] is expected
+
+
+def test_a_stranded_preposition_is_no_doubt(judge, convert):
+    text = "what/WP/4/obl did=do/VBD/4/aux Kim/NNP/4/nsubj sleep/VB/0/root in/IN/1/case"
+    usage = deepcopy(judge.usage.counts)
+    usage["order in PP"]["P"] |= {"NP": 20_000, "": 300}
+    usage["order in PP"]["NP"][""] = 20_000
+    blame = judged(judge._replace(usage=Usage(usage)), convert(text).representation).get("blame")
+    assert "ends in a P" not in str(blame)
 
 
 def test_counts_can_be_taken_back(corpus):

@@ -154,7 +154,7 @@ def test_a_parse_leaves_no_forest_for_the_collector(english, options):
         ("The sailor sleeps .", True, "", ""),
         ("The sailor saw the glorp .", True, "", ""),
         ("The sailors sleeps .", False, '"sailors" is plural, but "sleeps" needs a sing', "sleeps"),
-        ("Sailor the saw telescope the .", None, "the corpus seldom or never", "saw"),
+        ("Sailor the saw telescope the .", None, "the corpus seldom or never", "the"),
         ("Kim slept the telescope .", None, 'never has "slept" with', "slept"),
     ],
 )

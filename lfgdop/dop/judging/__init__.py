@@ -39,8 +39,14 @@ RARE_ORDER = Limits(1 / 12, 1 / 40)
 """There are many more kinds of phrase than a corpus shows."""
 UNLIKELY = log(0.1)
 """A label that is less likely than this is a doubt."""
-SURE, SHAKY = log(0.02), log(0.01)
-"""The sums of label logs that a fault needs: over the sentence for a choice, and over its words."""
+USUAL_ORDER = 50
+"""An order that the corpus has this often is no doubt, however small its share."""
+SURE = log(0.02)
+"""The sum of a sentence's label logs that a rare choice needs, to be a fault."""
+FAIRLY_SURE, SURE_NEARBY = log(0.001), log(0.1)
+"""Any other fault needs the first over the sentence, or the second around its own words."""
+NEARBY = 2
+"""How many words on each side count as around them."""
 
 
 class Parsed(NamedTuple):
@@ -71,18 +77,24 @@ class Judge(NamedTuple):
         analysis, rare = parsed.analysis, []
         for choice in choices.choices(analysis):
             kind, context, outcome, words = choice
-            limits = RARE_ORDER if kind.startswith(choices.ORDER) else RARE
+            is_order = kind.startswith(choices.ORDER)
+            uses = self.usage.outcomes(kind, context).get(outcome, 0)
+            if is_order and uses >= USUAL_ORDER:
+                continue
+            limits = RARE_ORDER if is_order else RARE
             odds = self.usage.odds(kind, context, outcome)
             is_rare = odds < limits.doubt and choices.is_constrained(kind, outcome)
             if kind == choices.CATEGORY and self.has_dictionary and analysis.morphology:
                 lemma, _, tag, _ = analysis.morphology[words[0]]
-                is_new_verb = tag[:2] == "VB" and outcome not in self.usage.outcomes(kind, context)
+                is_new_verb = tag[:2] == "VB" and not uses
                 listed = tags_of(context, lemma) if is_rare or is_new_verb else frozenset()
                 if fault := wrong_form(analysis, words[0], listed, tag):
                     yield fault
                 is_rare = is_rare and not fault and tag not in listed
             if is_rare:
-                rare.append((odds / limits.doubt, odds < limits.fault, choice))
+                # Nearly any noun can go without a determiner: "to have word", "the word 'cat'".
+                is_ruled_out = odds < limits.fault and not uses and kind != choices.SPECIFIER
+                rare.append((odds / limits.doubt, is_ruled_out, choice))
         # Most long sentences are parsed wrongly somewhere, and that is where rare choices are.
         is_sure = bool(rare) and sum(map(sum, parsed.label_logs)) > SURE
         for _, is_ruled_out, choice in sorted(rare):
@@ -91,8 +103,12 @@ class Judge(NamedTuple):
 
 def _tempered(objection: Objection, parsed: Parsed) -> Objection:
     """It is only a doubt if its words may well have another analysis."""
-    chance = sum(sum(parsed.label_logs[word]) for word in objection.words)
-    return objection._replace(is_fault=objection.is_fault and chance > SHAKY)
+    if not objection.is_fault or not objection.words:
+        return objection
+    logs = list(map(sum, parsed.label_logs))
+    start, end = max(min(objection.words) - NEARBY, 0), max(objection.words) + NEARBY + 1
+    is_sure = sum(logs) > FAIRLY_SURE or sum(logs[start:end]) > SURE_NEARBY
+    return objection._replace(is_fault=is_sure)
 
 
 def _against_labels(parsed: Parsed) -> Iterator[Objection]:

@@ -9,15 +9,20 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from lfgdop.annotate.agreement import CLASH
+from lfgdop.annotate.tables import listed
 from lfgdop.dop.annotated.assembly import Disagreement
 from lfgdop.dop.judging.choices import CATEGORY, COLLECTIVE, ENDING, FRAME, Usage, ending_of, shape
 from lfgdop.dop.judging.objections import Objection, quoted
 from lfgdop.lfg import CHECK, PRED, FStructure, Representation, SemanticForm, links, wording
-from lfgdop.text.dictionary import tags_of
+from lfgdop.text.dictionary import lemmas_of, tags_of
 
 WELL_ATTESTED = 10
 """The uses of a verb that show its persons, and whether it takes a subjunctive."""
 _AGREEMENT = ("NUM", "AGR", "PERS")
+_CLASSES = ("PRON-TYPE", "PRON-FORM", "NSYN")
+"""A clash of these shows that a word has the wrong function, and so is the parser's own."""
+_PRESENTING = ("there", "here", "where")
+"""In speech, *there's* and its like go with a plural."""
 _ALIKE = {"NN": "NNS", "NNS": "NN", "VBP": "VBD"}
 """The tag that would mend agreement, if the dictionary gives it to the same form."""
 
@@ -31,6 +36,10 @@ def against_clashes(
         if len(sides) < 2:
             found.append(Objection(True, str(clash), tuple(sides.values())))
             continue
+        if clash.attribute in _CLASSES:
+            names = " and ".join(quoted(analysis, word) for word in sorted(sides.values()))
+            found.append(Objection(False, f"{names} do not fit together", tuple(sides.values())))
+            continue
         claims = [_claim(analysis, word, value, clash.unit) for value, word in sides.items()]
         text, words = wording.clash(clash.attribute, *claims[:2]), tuple(sides.values())
         reasons = (
@@ -42,6 +51,8 @@ def against_clashes(
             )
         )
         excuse = next(filter(None, reasons), "")
+        if clash.attribute == "NUM" and has_dictionary and analysis.morphology:
+            excuse = excuse or _by_another_noun(analysis, min(words), max(words))
         found.append(Objection(not excuse, f"{text}, unless {excuse}" if excuse else text, words))
     for word, unit, attribute in analysis.credits:
         if attribute == CLASH[0]:
@@ -72,14 +83,35 @@ def _by_dictionary(analysis: Representation, word: int, usage: Usage) -> str:
     """How English allows one of the words in a clash of agreement."""
     lemma, _, tag, _ = analysis.morphology[word]
     name, units, own = quoted(analysis, word), analysis.fstructure, _unit_of(analysis, word)
-    listed = tags_of(analysis.words[word], lemma)
-    if _ALIKE.get(tag) in listed:
+    own_tags = tags_of(analysis.words[word], lemma)
+    if _ALIKE.get(tag) in own_tags:
         return f"{name} is {'past' if tag == 'VBP' else 'of the other number'} here"
     if tag == "NNPS" or (tag == "NNS" and _is_amount(units, own)):
         return f"{name} stands for one thing"
-    is_bare = "VB" in listed and tag.startswith("VB")
+    if analysis.words[word] in ("'s", "’s") and analysis.words[word - 1].lower() in _PRESENTING:
+        return f"{name} is informal here"
+    is_bare = "VB" in own_tags and tag.startswith("VB")
     if is_bare and _may_be_subjunctive(units, own, usage):
         return f"{name} is subjunctive"
+    return ""
+
+
+def _by_another_noun(analysis: Representation, determiner: int, noun: int) -> str:
+    """A determiner may go with a noun before or after: *a couple days*, *these dog walks*."""
+    tags = [each.xpos for each in analysis.morphology]
+    if tags[determiner] != "DT" or not tags[noun].startswith("NN"):
+        return ""
+    name, is_plural = quoted(analysis, determiner), tags[noun].endswith("S")
+    for word in range(determiner + 1, noun):
+        is_counting = analysis.morphology[word].lemma in listed("quantity")
+        if is_counting if is_plural else tags[word] == "NNS":
+            return f"{name} goes with {quoted(analysis, word)}"
+    for word in range(noun + 1, len(tags))[:1]:
+        form = analysis.words[word]
+        agreeing = "NN" if is_plural else "NNS"
+        can_agree = any(agreeing in tags_of(form, each) for each in lemmas_of(form, "NOUN"))
+        if tags[word].startswith(("NN", "CD")) or (can_agree and tags[word].startswith("VB")):
+            return f"{quoted(analysis, noun)} is part of a compound"
     return ""
 
 
@@ -90,10 +122,11 @@ def _by_corpus(
     name, spelling = quoted(analysis, word), analysis.words[word]
     unit = analysis.fstructure[clash.unit]
     form = analysis.fstructure[_unit_of(analysis, word)].get(PRED)
-    if type(form) is SemanticForm and form.word == word and usage.outcomes(COLLECTIVE, form.lemma):
+    lemma = form.lemma if type(form) is SemanticForm and form.word == word else ""
+    if usage.outcomes(COLLECTIVE, lemma) or (has_dictionary and lemma in listed("collective")):
         is_singular = (word, "sg") in clash.claims or (word, "3sg") in clash.claims
         verbs = (analysis.morphology[other].upos in ("VERB", "AUX") for other, _ in clash.claims)
-        return f"{name} is collective, as it can be in the corpus" * (is_singular and any(verbs))
+        return f"{name} is collective" * (is_singular and any(verbs))
     wanted = {f"{person} {unit.get('NUM')}" for person in (clash.old, clash.new)}
     is_rare = sum(usage.outcomes(CATEGORY, spelling.lower()).values()) < WELL_ATTESTED
     has_both = wanted <= usage.outcomes(ENDING, ending_of(spelling)).keys()

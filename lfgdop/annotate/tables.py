@@ -1,11 +1,14 @@
-"""The mapping tables: those under grammars/, with the user's own laid over them."""
+"""The mapping tables: those under grammars/, with the user's own laid over them.
+
+The user's own come from a folder or, if none is given, from the bag that was opened last.
+"""
 
 import os
 import tomllib
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import lru_cache
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import Any, NamedTuple, TypeVar, cast
 
 from lfgdop.errors import InputError
 from lfgdop.files import StrPath, read_text, shipped
@@ -15,6 +18,12 @@ TAG_SETS = ("penn", "historical")
 _SHIPPED = ("ud", "words", *TAG_SETS)
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 _forgetters: list[Callable[[], None]] = []
+_of_the_bag: dict[str, str] = {}
+
+
+class OwnTable(NamedTuple):
+    text: str
+    path: StrPath
 
 
 def remembered(function: _Function) -> _Function:
@@ -28,22 +37,34 @@ def use_tables(folder: StrPath | None) -> None:
     """Lay a folder's tables over the shipped ones, here and in worker processes. None undoes it."""
     if folder is None:
         os.environ.pop(VARIABLE, None)
+        _of_the_bag.clear()
     else:
         os.environ[VARIABLE] = str(Path(folder).resolve())
-    for forget in _forgetters:
-        forget()
+    _forget()
     for name in own_tables():
         table(name)
 
 
+def use_stored_tables(texts: Mapping[str, str]) -> None:
+    """Use the tables that a bag was built with, by name, unless a folder is given."""
+    if texts != _of_the_bag:
+        _of_the_bag.clear()
+        _of_the_bag.update(texts)
+        _forget()
+
+
+def _forget() -> None:
+    for forget in _forgetters:
+        forget()
+
+
 @remembered
-def own_tables() -> dict[str, Path]:
+def own_tables() -> dict[str, OwnTable]:
     if not (folder := os.environ.get(VARIABLE)):
-        return {}
-    found = {path.stem: path for path in sorted(Path(folder).glob("*.toml"))}
-    if not found:
+        return {name: OwnTable(text, f"{name}.toml") for name, text in _of_the_bag.items()}
+    if not (paths := sorted(Path(folder).glob("*.toml"))):
         raise InputError("this is no folder with .toml tables in it", folder)
-    return found
+    return {path.stem: OwnTable(read_text(path), path) for path in paths}
 
 
 def tag_sets() -> list[str]:
@@ -53,12 +74,12 @@ def tag_sets() -> list[str]:
 
 @remembered
 def table(name: str) -> dict[str, Any]:
-    base = _read(shipped(f"grammars/{name}.toml")) if name in _SHIPPED else None
+    base = _shipped(name) if name in _SHIPPED else None
     if name not in own_tables():
         assert base is not None
         return base
-    path = own_tables()[name]
-    own = _read(path)
+    text, path = own_tables()[name]
+    own = _parsed(text, path)
     if base is None:
         if (extended := own.pop("extends", None)) not in TAG_SETS:
             cause = 'a new tag set needs extends = "penn" or extends = "historical"'
@@ -69,14 +90,19 @@ def table(name: str) -> dict[str, Any]:
     return _merged(base, own, path)
 
 
-def _read(path: Path) -> dict[str, Any]:
+def _shipped(name: str) -> dict[str, Any]:
+    path = shipped(f"grammars/{name}.toml")
+    return _parsed(read_text(path), path)
+
+
+def _parsed(text: str, path: StrPath) -> dict[str, Any]:
     try:
-        return tomllib.loads(read_text(path))
+        return tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:
         raise InputError(str(error), path) from None
 
 
-def _merged(base: dict[str, Any], own: dict[str, Any], path: Path) -> dict[str, Any]:
+def _merged(base: dict[str, Any], own: dict[str, Any], path: StrPath) -> dict[str, Any]:
     """Sections merge key by key, and the user's items go at the front of a list."""
     merged = dict(base)
     for key, value in own.items():
@@ -108,5 +134,5 @@ def listed(name: str) -> frozenset[str]:
 @remembered
 def penn_tags() -> frozenset[str]:
     """The Penn Treebank's tags. A sentence that has no others is taken to be English."""
-    penn = _read(shipped("grammars/penn.toml"))
+    penn = _shipped("penn")
     return frozenset([*penn["tags"], *penn["punctuation"]])

@@ -82,6 +82,18 @@ def test_a_list_of_the_users_adds_to_the_shipped_one(convert, tables):
     assert convert(text.format("seem")).form() == "seem<XCOMP>SUBJ"
 
 
+def test_a_bag_keeps_the_tables_that_it_was_built_with(lfgdop, tables, tmp_path):
+    tables(stts=STTS, ud='relations = { DET = "det:article" }')
+    treebank, more, bag = (tmp_path / name for name in ("a.ptb", "b.ptb", "a.db"))
+    treebank.write_text(GERMAN)
+    more.write_text(GERMAN.replace("Hund", "Mann"))
+    lfgdop("build", treebank, "-o", bag)
+    use_tables(None)
+    assert "added 1" in lfgdop("bag", "add", bag, more).output
+    use_tables(None)
+    assert "det:article" in lfgdop("parse", bag, "Er sieht den Mann", "--format", "conllu").output
+
+
 @pytest.mark.parametrize(
     ("texts", "cause"),
     [

@@ -20,16 +20,17 @@ _RULE_KEYS = {"mother", "daughter", "tags", "side", "relation"}
 class TagSet:
     def __init__(self, name: str) -> None:
         self.table = table(name)
+        path = own_tables()[name].path if name in own_tables() else None
         self.punctuation = frozenset(self.table["punctuation"])
         for rule in self.table["rules"]:
             texts = all(isinstance(value, str) for value in rule.values())
             if "relation" not in rule or not _RULE_KEYS.issuperset(rule) or not texts:
                 cause = f"a rule has a relation, and may have mother, daughter, tags, side: {rule}"
-                raise InputError(cause, own_tables().get(name))
+                raise InputError(cause, path)
         for step in (step for steps in self.table["heads"].values() for step in steps):
             if not re.fullmatch(r"(first|last) +\S.*", step):
                 cause = f"a head rule is 'first' or 'last' and some categories, not '{step}'"
-                raise InputError(cause, own_tables().get(name))
+                raise InputError(cause, path)
 
     @remembered
     def categories(self, names: str) -> frozenset[str]:

@@ -8,6 +8,7 @@ from dataclasses import asdict, replace
 from typing import TYPE_CHECKING, Any
 
 from lfgdop.analysis import FragmentUse
+from lfgdop.annotate.tables import use_stored_tables
 from lfgdop.dop.bag import store
 from lfgdop.dop.bag.opening import exact_model, up_to_date
 from lfgdop.dop.bag.table_search import TableSearch
@@ -63,6 +64,7 @@ class Bag:
         self.path = path
         with store.reading(path) as database:
             meta = store.read_meta(database)
+        use_stored_tables(meta.tables)
         self.settings, self.is_lexical = meta.settings, meta.model.is_lexical
 
     def __repr__(self) -> str:

@@ -63,6 +63,7 @@ def write_bag(
         weights=old.weights,
         added=old.added,
         lists_added=old.lists_added,
+        tables=old.tables,
     )
     is_tuning, checkpoint = old.encoder and not scorer, Path(f"{path}.checkpoint")
     with store.writing(path) as database:

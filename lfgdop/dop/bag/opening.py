@@ -10,6 +10,7 @@ from sqlite3 import Connection, connect
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any
 
+from lfgdop.annotate.tables import use_stored_tables
 from lfgdop.dop.bag import store
 from lfgdop.dop.bag.store import Meta
 from lfgdop.dop.weights import Weights
@@ -35,6 +36,7 @@ def up_to_date(path: StrPath) -> Iterator[tuple[Connection, Meta]]:
         with store.reading(path) as database:
             meta = store.read_meta(database)
             if meta.cache_version == store.CACHE_VERSION and not meta.uncompiled:
+                use_stored_tables(meta.tables)
                 yield database, meta
                 return
         if not catch_up(path):

@@ -66,6 +66,8 @@ class Meta:
     """How many of the last sentences are in all tables but ``compiled``."""
     uncompiled_descriptions: list[str] = dataclasses.field(default_factory=list)
     """The descriptions that only those have, as `Subtrees` spells them."""
+    tables: dict[str, str] = dataclasses.field(default_factory=dict)
+    """The text of each of the user's own tables for treebanks, by name."""
     cache_version: int = CACHE_VERSION
 
     @property

@@ -8,6 +8,7 @@ from functools import partial
 from itertools import count
 from typing import TYPE_CHECKING
 
+from lfgdop.annotate.tables import own_tables
 from lfgdop.dop.bag import store
 from lfgdop.dop.bag.amending import amend_bag, can_amend
 from lfgdop.dop.bag.opening import read_scorer
@@ -48,7 +49,8 @@ def build(
         with sole_writer(path):
             if not force:
                 require_nothing_lost(path, kept, settings)
-            meta = Meta(settings, dict(contractions), encoder=encoder, lists_added=True)
+            own = {name: table.text for name, table in own_tables().items()}
+            meta = Meta(settings, dict(contractions), encoder=encoder, lists_added=True, tables=own)
             write_bag(path, kept, meta, scorer)
 
 

@@ -106,13 +106,13 @@ def _by_another_noun(analysis: Representation, determiner: int, noun: int) -> st
         is_counting = analysis.morphology[word].lemma in listed("quantity")
         if is_counting if is_plural else tags[word] == "NNS":
             return f"{name} goes with {quoted(analysis, word)}"
-    for word in range(noun + 1, len(tags))[:1]:
-        form = analysis.words[word]
-        agreeing = "NN" if is_plural else "NNS"
-        can_agree = any(agreeing in tags_of(form, each) for each in lemmas_of(form, "NOUN"))
-        if tags[word].startswith(("NN", "CD")) or (can_agree and tags[word].startswith("VB")):
-            return f"{quoted(analysis, noun)} is part of a compound"
-    return ""
+    if noun + 1 == len(tags):
+        return ""
+    form, tag = analysis.words[noun + 1], tags[noun + 1]
+    agreeing = "NN" if is_plural else "NNS"
+    can_agree = any(agreeing in tags_of(form, each) for each in lemmas_of(form, "NOUN"))
+    goes_on = tag.startswith(("NN", "CD")) or (can_agree and tag.startswith("VB"))
+    return f"{quoted(analysis, noun)} is part of a compound" if goes_on else ""
 
 
 def _by_corpus(

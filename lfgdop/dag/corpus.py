@@ -97,11 +97,17 @@ def common_notation(entries: Sequence[Entry]) -> Notation:
 
 
 def examples_of(entries: Iterable[Entry], notation: Notation) -> Iterator[Example]:
+    changed = []
     for sentence, analysis in entries:
         try:
             yield Example(normalized(sentence), notation.to_dag(analysis))
         except InputError as fault:
             notice(f"left out {sentence.id}: {fault.cause}")
+        else:
+            if not notation.holds_exactly(analysis):
+                changed.append(sentence.id)
+    if changed:
+        notice(f"a clause is moved or dropped to make a graph of: {', '.join(changed)}")
 
 
 def normalized(sentence: Sentence) -> Sentence:

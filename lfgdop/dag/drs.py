@@ -1,5 +1,6 @@
 """DRS clauses as a DAG, and back."""
 
+from collections import Counter
 from collections.abc import Iterator
 from itertools import count
 
@@ -48,6 +49,29 @@ def to_dag(drs: Drs, release: Release = ARGUMENTS) -> Dag:
     presupposed = {reader.numbers.get(c[0]) for c in clauses if c[1] == PRESUPPOSITION}
     reader.boxed.root = _main_box(reader.boxed, presupposed)
     return boxes.to_dag(reader.boxed)
+
+
+def is_held_exactly(drs: Drs, release: Release = ARGUMENTS) -> bool:
+    """Not so if, for one, a condition sits in the box of neither of its arguments."""
+    return _unnamed(drs) == _unnamed(from_dag(to_dag(drs, release), release))
+
+
+def _unnamed(drs: Drs) -> Counter[tuple]:
+    """The clauses, with each variable known only by the clauses around it."""
+    clauses = set(drs.clauses)
+    terms = {name for box, _, *names in clauses for name in (box, *names)}
+    colours = {name: 0 for name in terms if not is_constant(name)}
+
+    def coloured(clause: Clause) -> tuple:
+        box, operator, *names = clause
+        return colours[box], operator, *(colours.get(name, name) for name in names)
+
+    for _ in range(2):
+        colours = {
+            name: hash(frozenset((coloured(c), c.index(name)) for c in clauses if name in c))
+            for name in colours
+        }
+    return Counter(map(coloured, clauses))
 
 
 class _Reader:

@@ -36,6 +36,11 @@ class Notation:
         assert analysis.meaning
         return (sbn.to_dag if self.name == SBN else graph.from_graph)(analysis.meaning)
 
+    def holds_exactly(self, analysis: Analysis) -> bool:
+        """Whether the DAG has all of an analysis. Only a DRS can lose clauses."""
+        meaning = analysis.meaning
+        return not isinstance(meaning, Drs) or drs.is_held_exactly(meaning, _RELEASES[self.name])
+
     def from_dag(self, dag: Dag, words: Sequence[str]) -> Analysis:
         """A well-formed analysis, whatever the DAG."""
         if self.name == FSTRUCTURE:

@@ -9,6 +9,9 @@ COLUMNS = {"lemmas": "lemma", "pos": "upos", "semtags": "SemTag", "deps": "depre
 """The inputs that come from a CoNLL-U file, with their columns."""
 INPUTS = ("words", "spelling", *COLUMNS)
 DECODERS = ("graph", "seq2seq")
+BY_LANGUAGE = "auto"
+"""In place of an encoder's name: training takes one of these two, by the corpus's language."""
+ENGLISH_ENCODER, MULTILINGUAL_ENCODER = "FacebookAI/roberta-base", "FacebookAI/xlm-roberta-base"
 
 
 @dataclass(frozen=True, slots=True)
@@ -19,7 +22,7 @@ class Settings:
     decoder: str = "graph"
     inputs: tuple[str, ...] = ("words", "spelling")
     vectors: str | None = None
-    encoder: str | None = "FacebookAI/roberta-base"
+    encoder: str | None = BY_LANGUAGE
     encoder_layers: int = 8
     copy_concepts: bool = True
     restrict: bool = True

@@ -1,5 +1,6 @@
 """Training a neural model from corpus files."""
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -8,11 +9,19 @@ from typing import TYPE_CHECKING
 from lfgdop.analysis import Result
 from lfgdop.dag.corpus import Entry, entries_of, has_input, read_entries
 from lfgdop.dag.model_file import CHECKPOINT, read_header
-from lfgdop.dag.settings import COLUMNS, PRESETS, Settings
+from lfgdop.dag.settings import (
+    BY_LANGUAGE,
+    COLUMNS,
+    ENGLISH_ENCODER,
+    MULTILINGUAL_ENCODER,
+    PRESETS,
+    Settings,
+)
 from lfgdop.errors import InputError
 from lfgdop.files import StrPath, replacing
 from lfgdop.lfg import Representation
 from lfgdop.running.progress import notice
+from lfgdop.text.model import is_english
 
 if TYPE_CHECKING:
     from lfgdop.dag.network.parser import NeuralParser
@@ -51,8 +60,9 @@ def train(
         if not entries:
             raise InputError("no analysed sentence to learn from", source)
     noisy = read_entries(silver, (), tagged) if silver else []
+    settings = _with_encoder_for(gold, _with_inputs_of(gold, held_out, settings))
     with replacing(out) as scratch:
-        parser = fit(gold, noisy, held_out, _with_inputs_of(gold, held_out, settings), checkpoint)
+        parser = fit(gold, noisy, held_out, settings, checkpoint)
         parser.save(scratch)
     checkpoint.unlink()
     return parser
@@ -75,7 +85,19 @@ def learn(
     )
     if not gold or (dev is not None and not held_out):
         raise InputError("no analysed sentence to learn from")
-    return fit(gold, [], held_out, _with_inputs_of(gold, held_out or gold, settings), None)
+    settings = _with_encoder_for(gold, _with_inputs_of(gold, held_out or gold, settings))
+    return fit(gold, [], held_out, settings, None)
+
+
+def _with_encoder_for(gold: list[Entry], settings: Settings) -> Settings:
+    if settings.encoder != BY_LANGUAGE:
+        return settings
+    if is_english(Counter(word for entry in gold for word in entry.sentence.words)):
+        encoder, language = ENGLISH_ENCODER, "looks like English"
+    else:
+        encoder, language = MULTILINGUAL_ENCODER, "does not look like English"
+    notice(f"the corpus {language}, so the encoder is {encoder}; --encoder names another")
+    return replace(settings, encoder=encoder)
 
 
 def _with_inputs_of(gold: list[Entry], dev: list[Entry], settings: Settings) -> Settings:

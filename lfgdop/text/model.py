@@ -24,6 +24,11 @@ _COST = {"token": 0.3, "sentence": 0.05, "multiword": 0.3, "phrase": 0.3}
 """What a mistake costs each classifier, against the size of its weights."""
 
 
+def is_english(counts: Mapping[str, int]) -> bool:
+    """Whether a corpus with these counts of words has *the* as often as English does."""
+    return counts.get("the", 0) + counts.get("The", 0) > 0.015 * sum(counts.values())
+
+
 @dataclass(frozen=True)
 class TextModel:
     """Counts, which more sentences add to, and the classifiers' weights. All of it is JSON."""
@@ -116,8 +121,7 @@ class TextModel:
 
     @property
     def is_english(self) -> bool:
-        articles = self.vocabulary.get("the", 0) + self.vocabulary.get("The", 0)
-        return articles > 0.015 * sum(self.vocabulary.values())
+        return is_english(self.vocabulary)
 
     @cached_property
     def capitals(self) -> Capitals:

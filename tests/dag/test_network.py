@@ -20,6 +20,7 @@ from lfgdop.encoders import Pretrained
 from lfgdop.errors import InputError, UsageError
 from lfgdop.evaluate.meanings import counter, smatch
 from lfgdop.files import shipped
+from lfgdop.formats.lfgbank import parse_fragment
 from lfgdop.lfg import violations
 from lfgdop.meaning.wellformed import fault
 
@@ -152,6 +153,17 @@ def test_a_sentence_longer_than_the_encoders_window_is_read_in_parts(tiny_encode
     words = ["abc"] * 30 + ["x" * 500, "\u200b", "did"]
     (vectors,) = Pretrained.fetch(str(tiny_encoder), 3).to(torch.device("cpu"))([words])
     assert [bool(row.any()) for row in vectors] == [True] * 31 + [False, True]
+
+
+@pytest.mark.parametrize(
+    ("word", "encoder"), [("the", "FacebookAI/roberta-base"), ("le", "FacebookAI/xlm-roberta-base")]
+)
+def test_the_default_encoder_suits_the_language(word, encoder, monkeypatch, capsys):
+    monkeypatch.setattr(training, "fit", lambda gold, silver, dev, settings, path: settings)
+    corpus = [parse_fragment(f"[NP [D {word}] [N chat (^ PRED)='chat']]")]
+    assert learn(corpus, None).encoder == encoder
+    assert f"the encoder is {encoder}" in capsys.readouterr().err
+    assert learn(corpus, None, preset(encoder="mine")).encoder == "mine"
 
 
 def test_vectors_come_from_a_file_or_an_embedding_table(drss, tmp_path, tiny_encoder):

@@ -9,7 +9,7 @@ from lfgdop.analysis import Analysis, Sentence
 from lfgdop.dag import drs, fstructures, sbn
 from lfgdop.dag.alignment import align
 from lfgdop.dag.copying import Copier, learn_rules, simplest_rule
-from lfgdop.dag.corpus import Entry, common_notation
+from lfgdop.dag.corpus import Entry, common_notation, examples_of
 from lfgdop.dag.graph import Link, assemble, original_links
 from lfgdop.dag.notations import FSTRUCTURE, Notation
 from lfgdop.errors import InputError
@@ -218,3 +218,13 @@ def test_a_marker_spells_a_word_of_its_own_sentence(marker, found):
     guessed = Representation(("sat", marker, "it"), None, (units[0], units[1] | {"PCASE": "on"}))
     mended = fstructures.with_own_markers(guessed, {"sat", "on", "it"})
     assert mended.fstructure[1].get("PCASE") == found
+
+
+@pytest.mark.parametrize(("box", "is_named"), [("b1", False), ("b2", True)])
+def test_a_drs_that_its_graph_changes_is_named(box, is_named, capsys):
+    clauses = f"""b1 REF x7; b1 dog "n.01" x7; b1 REF x8; b1 cat "n.01" x8; b1 NOT b2
+        ; b2 REF e1; b2 run "v.01" e1; b2 Agent e1 x7; {box} NEQ x7 x8"""
+    meaning = Drs(tuple(tuple(clause.split()) for clause in clauses.split(";")))
+    entries = [Entry(Sentence("odd", ("x",)), Analysis(meaning=meaning))]
+    assert len(list(examples_of(entries, common_notation(entries)))) == 1
+    assert ("to make a graph of: odd" in capsys.readouterr().err) == is_named

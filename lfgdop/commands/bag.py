@@ -200,7 +200,7 @@ def remove(bag: str, ids: tuple[str, ...]) -> None:
 @command.command()
 @bag_argument
 def refresh(bag: str) -> None:
-    """Count and compile a bag again from its own corpus."""
+    """Count a bag again from its own corpus, and train its small network again."""
     from lfgdop.dop.bag import Bag
 
     Bag(bag).refresh()

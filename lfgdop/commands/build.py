@@ -14,16 +14,32 @@ from lfgdop.running.runtime import no_collection, own_process
     "-o", "--out", required=True, type=click.Path(dir_okay=False), help="The bag to write."
 )
 @trees_option
-@click.option("--preset", type=click.Choice(list(PRESETS)), default="treebank", show_default=True)
+@click.option(
+    "--preset",
+    type=click.Choice(list(PRESETS)),
+    default="treebank",
+    show_default=True,
+    help="The first two are the published models. The options below change one setting each.",
+)
 @click.option(
     "--restrictions", metavar="A,B", help=f"Those that are on, or none: {', '.join(RESTRICTIONS)}."
 )
-@click.option("--features", type=click.Choice(CHOICES["features"]), help="What keeps an atom.")
+@click.option(
+    "--features",
+    type=click.Choice(CHOICES["features"]),
+    help="Whether a fragment has all the features of its units, or only those of its words.",
+)
 @click.option(
     "--discard", metavar="A,B", help="The features that Discard may delete: none, all or a list."
 )
-@click.option("--estimator", type=click.Choice(CHOICES["estimator"]))
-@click.option("--backoff", type=click.Choice(CHOICES["backoff"]))
+@click.option(
+    "--estimator", type=click.Choice(CHOICES["estimator"]), help="How counts become probabilities."
+)
+@click.option(
+    "--backoff",
+    type=click.Choice(CHOICES["backoff"]),
+    help="What a parse may have that the corpus lacks: nothing, new words, or new phrases too.",
+)
 @click.option("--max-depth", type=click.IntRange(min=1), help="Drop deeper fragments.")
 @click.option("--ignore-features", metavar="A,B", help="Attributes to take out of the corpus.")
 @click.option(
@@ -45,7 +61,10 @@ def command(
     encoder: str | None,
     **changes: Any,
 ) -> None:
-    """Build a fragment bag from annotated corpora."""
+    """Learn a parser, called a bag, from annotated corpora.
+
+    A bag holds the corpus, the counts of its fragments and, by default, a small network.
+    """
     own_process()
     from lfgdop import formats
     from lfgdop.dop.bag import build_bag

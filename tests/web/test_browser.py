@@ -449,6 +449,12 @@ def test_more_is_offered_only_while_there_is_more_and_a_search_gives_hints(page,
         assert page.locator(".sentences a").count()
 
 
+def test_an_error_advises_the_page_s_own_controls(page, site):
+    page.goto(f"{site}/?q=Lee saw pizza{' with olives' * 12}&model=0&exact=1")
+    expect(page.locator("main")).to_contain_text("turn off “Exact” under Options")
+    assert "--exact" not in page.inner_text("main")
+
+
 def test_a_reading_is_changed_and_said_again(page, tmp_path):
     corpus = formats.read_corpus(shipped("corpora") / "english-train.lfgbank")[:60]
     build_bag(corpus, tmp_path / "english.db", Settings.of("treebank", tagger=False))

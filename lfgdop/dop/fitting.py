@@ -1,8 +1,9 @@
 """Fitting a bag's weights, on sentences that are held out from its fragments and its scorer.
 
-Each of those is parsed with the others among the voters, just as sentences that `bag add` brings
-are. The powers make likeliest the candidates that are nearest to the right analysis. How often no
-candidate is right then gives the share of "none of these".
+The weights of votes are fitted with the other such sentences among the voters, just as those that
+`bag add` brings are. The rest are fitted without them, as for a new text. The powers make likeliest
+the candidates that are nearest to the right analysis. How often no candidate is right then gives
+the share of "none of these".
 """
 
 from __future__ import annotations
@@ -15,11 +16,12 @@ import numpy as np
 from numpy import logaddexp
 
 from lfgdop.constraints import Constraints
+from lfgdop.dop.chart.candidates import signs_of_unlisted
 from lfgdop.dop.chart.model import Model
 from lfgdop.dop.chart.parsing import Parse
 from lfgdop.dop.kernel import Array
 from lfgdop.dop.scorers import Example, Scorer
-from lfgdop.dop.scorers.fitting import fit_votes, matched_apart, most_likely
+from lfgdop.dop.scorers.fitting import fit_votes, most_likely
 from lfgdop.dop.scorers.instances import Index, Instances
 from lfgdop.dop.scorers.votes import VotedScores, Votes, surprises
 from lfgdop.dop.weights import Powers, Unlisted, Variants, Weights
@@ -43,7 +45,7 @@ class Trial(NamedTuple):
     """[candidates, fields of `Powers`]"""
     errors: Array
     """[candidates]: the functions that it has wrongly or lacks."""
-    signs_of_unlisted: Array
+    words: int
     variants: Array
     """[`SHARPNESSES`]: if a structure is right, the log chance that its representation is as
     right, or as wrong, as it is."""
@@ -60,18 +62,19 @@ def fit_weights(
     scored = list(scorer.score(each.words for each in held_out))
     instances = Instances().extended(taught).extended(held_out, surprises(scorer, held_out, scored))
     votes = Votes(scorer, instances, Index.of(instances, len(taught)), Weights())
-    matched = matched_apart(votes, held_out, scored)
-    votes.weights = fit_votes(votes, matched)
+    votes.weights = fit_votes(votes, held_out, scored)
     if not model_with:
         return votes.weights
     model, trials = model_with(votes), list[Trial]()
-    for right, each in track(list(zip(gold, matched, strict=True)), "Fitting the weights"):
+    new = range(votes.index.first_new, instances.starts[-1])
+    for right, scores in track(list(zip(gold, scored, strict=True)), "Fitting the weights"):
         if len(right.words) <= LONGEST:
-            trials += tried(model, right, votes.voted(*each))
+            trials += tried(model, right, votes.voted(*votes.matched(right.words, scores, new)))
     if not trials:
         return votes.weights
+    powers = fit_powers(trials)
     return votes.weights._replace(
-        powers=fit_powers(trials), variants=fit_variants(trials), unlisted=fit_unlisted(trials)
+        powers=powers, variants=fit_variants(trials), unlisted=fit_unlisted(trials, powers)
     )
 
 
@@ -92,20 +95,23 @@ def tried(model: Model, gold: Representation, scores: VotedScores) -> Iterator[T
                 is_exact = identity(reading.representation) == identity(gold)
                 variants = np.log(np.clip(shares if is_exact else 1 - shares, SURPRISE, 1))
     factors, all_errors = map(np.array, zip(*rows, strict=True))
-    yield Trial(factors, all_errors, candidates.signs_of_unlisted, variants)
+    yield Trial(factors, all_errors, len(gold.words), variants)
 
 
 def fit_powers(trials: Sequence[Trial]) -> Powers:
     factors = np.concatenate([each.factors - each.factors[0] for each in trials])
     nearest = np.concatenate([each.errors == each.errors.min() for each in trials])
     sizes = np.array([len(each.errors) for each in trials])
+    # The nearest candidate says less, the farther it is from the right analysis.
+    says = np.array([1 / (1 + each.errors.min() / 2) for each in trials])
 
     def loss(logs: Array) -> tuple[float, Array]:
         weights = factors @ np.exp(logs)
         sides = np.stack([weights, np.where(nearest, weights, -np.inf)])
         totals = logaddexp.reduceat(sides, sizes.cumsum() - sizes, axis=1)
         chances = np.exp(sides - totals.repeat(sizes, axis=1))
-        return (totals[0] - totals[1]).sum(), (chances[0] - chances[1]) @ factors * np.exp(logs)
+        slopes = says.repeat(sizes) * (chances[0] - chances[1]) @ factors
+        return says @ (totals[0] - totals[1]), slopes * np.exp(logs)
 
     return Powers(*np.exp(most_likely(loss, np.log(Powers()), POWER_SPREAD)).round(3).tolist())
 
@@ -116,9 +122,9 @@ def fit_variants(trials: Sequence[Trial]) -> Variants:
     return Variants(round(float(SHARPNESSES[likelihoods.argmax()]), 3))
 
 
-def fit_unlisted(trials: Sequence[Trial]) -> Unlisted:
+def fit_unlisted(trials: Sequence[Trial], powers: Powers) -> Unlisted:
     is_missed = np.array([each.errors.min() > 0 for each in trials])
-    signs = np.array([each.signs_of_unlisted for each in trials])
+    signs = np.array([signs_of_unlisted(each.factors @ powers, each.words) for each in trials])
 
     def loss(weights: Array) -> tuple[float, Array]:
         odds = signs @ weights

@@ -38,6 +38,10 @@ class Context(NamedTuple):
     label_surprise: float = 0.8
     arc_surprise: float = 0.4
     """The scorer gets the corpus word wrong, so the example is a correction."""
+    idiom: float = 3.0
+    """It also gets the word's head or dependent wrong, and the sentence has both words."""
+    broken_idiom: float = 24.0
+    """The sentence lacks a function word of such an expression. The count is negative."""
     certainty: float = -2.3
     """The scorer is sure of the category of the sentence's word."""
 
@@ -82,11 +86,11 @@ class Variants(NamedTuple):
 class Unlisted(NamedTuple):
     """The log odds that no candidate is right are the sum of these, each times its sign."""
 
-    constant: float = -2.8
-    length: float = 2.0
+    constant: float = -4.5
+    length: float = 0.6
     """The log of the number of words."""
-    tail: float = 0.35
-    """The log of the lightest candidate's share. If that is large, many more are like it."""
+    entropy: float = 1.4
+    """That of the candidates. If many of them are about as good, so are many more."""
 
 
 class Weights(NamedTuple):
@@ -103,6 +107,7 @@ class Weights(NamedTuple):
         category_after=0.6,
         run=0.9,
         new_word=-0.3,
+        idiom=0.5,
         certainty=-1.6,
     )
     heads: Arc = Arc()

@@ -119,7 +119,7 @@ class TextModel:
         columns = [self.morphology(leaf.word or "", leaf.cat) for leaf in leaves]
         return replace(analysis, morphology=tuple(columns))
 
-    @property
+    @cached_property
     def is_english(self) -> bool:
         return is_english(self.vocabulary)
 

@@ -98,7 +98,7 @@ def as_idiom(representation):
     return replace(representation, fstructure=tuple(units), credits=tuple(sorted(credits)), id="")
 
 
-def test_an_idiom_carries_over_to_its_other_forms_and_yields_to_a_literal_example(
+def test_an_idiom_carries_over_to_its_other_forms_but_not_to_other_function_words(
     bag, parser, tmp_path
 ):
     subjects = "The king", "My uncle", "Her cat", "The old sailor", "Our neighbour"
@@ -113,9 +113,21 @@ def test_an_idiom_carries_over_to_its_other_forms_and_yields_to_a_literal_exampl
 
     assert is_idiom("The teacher will kick the bucket .")
     assert not is_idiom("The teacher kicked the ball .")
-    copy.add([parse(parser, "The boy kicked a bucket .", **wanted).analyses[0].representation])
     assert not is_idiom("The teacher kicked a bucket .")
-    assert is_idiom("The teacher kicked the bucket .")
+    assert not is_idiom("She kicked my bucket .")
+    assert is_idiom("She kicked the bucket .")
+
+
+def test_a_word_of_two_categories_has_both_readings_however_sure_the_votes_are(
+    bag, parser, tmp_path
+):
+    words = "They heard her talk ."
+    verbal = parse(parser, words, require=["XCOMP(heard, talk)", "SUBJ(talk, her)"]).analyses[0]
+    assert verbal.representation.cstructure.leaves()[3].cat.startswith("V")
+    after = api.load(taught(bag, tmp_path, [replace(verbal.representation, id="saved")]).path)
+    listed = [each.representation.cstructure for each in parse(after, words, 30).analyses]
+    assert listed[0] == verbal.representation.cstructure
+    assert ["PRONposs", "N"] in [[leaf.cat for leaf in tree.leaves()[2:4]] for tree in listed]
 
 
 def test_a_long_sentences_probabilities_are_true_all_the_way_down(parser):

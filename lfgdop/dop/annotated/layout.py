@@ -128,6 +128,21 @@ class Layout:
                 members += [each for each in inner if type(each) is int and each not in members]
         return min(words, default=None)
 
+    def in_idiom_chunks(self) -> list[int]:
+        """The daughters of phrases such as *the bucket*: arguments with no role and no form."""
+        chunks = {
+            unit
+            for holder, _, form in self.forms
+            for function in form.nonthematic
+            if type(unit := self.fstructure[holder].get(function)) is int
+            and self.anchor(unit) is None
+        }
+        return [
+            place
+            for place, mother in enumerate(self.mothers if chunks else ())
+            if mother >= 0 and self.units[mother] in chunks and self.nodes[mother].children[1:]
+        ]
+
     def head_word(self, unit: int) -> int:
         """The word that best stands for a unit that some node maps to."""
         if unit in self.anchors:

@@ -364,6 +364,9 @@ class Tally:
             # Without Control, a cut here would lose a long-distance identity.
             for place in layout.tied:
                 bonds[place] = Bond.FIXED
+        if self.settings.backoff != "none":
+            for place in layout.in_idiom_chunks():
+                bonds[place] = Bond.FIXED
         return bonds
 
 

@@ -32,8 +32,6 @@ from lfgdop.limits import MAX_READINGS
 
 VARIANTS, UNFITTED_VARIANTS = Beam(3.0, 8), Beam(10.0, 80)
 """The best representations that are candidates too, with fitted weights and without."""
-LEAST_TAIL = 1e-3
-"""The lightest candidate's share of the weight says nothing more below this."""
 SPARE = 2
 """How many times as many trees are taken as are wanted, since the unifier may refuse some."""
 
@@ -62,6 +60,12 @@ class Structure(NamedTuple):
     """What is then added to each, so that together they have its weight."""
     candidates: list[_Listed]
     """Heaviest first."""
+
+
+def signs_of_unlisted(weights: Array, words: int) -> Array:
+    """[fields of `Unlisted`], from the log weights of a sentence's structures."""
+    logs = weights - logaddexp.reduce(weights)
+    return np.array([1.0, np.log(words), -np.exp(logs) @ logs])
 
 
 class Candidates:
@@ -115,11 +119,12 @@ class Candidates:
         return log_sum([each.weight for each in self.structures])
 
     @property
-    def signs_of_unlisted(self) -> Array:
-        """[fields of `Unlisted`]"""
-        tail = np.exp(self.structures[-1].weight - self.weight)
-        is_full = len(self.structures) > self.beams.structures.size // 2
-        return np.array([1.0, np.log(len(self.leaves.words)), np.log(tail * is_full + LEAST_TAIL)])
+    def unlisted(self) -> float:
+        """The log weight of "none of these"."""
+        weights = np.array([each.weight for each in self.structures])
+        return (
+            self.weight + signs_of_unlisted(weights, len(self.leaves.words)) @ self.model.unlisted
+        )
 
     def share_of(self, structure: Structure, sharpness: float) -> float:
         """The log share that its first candidate would have, by the forest's scores alone."""

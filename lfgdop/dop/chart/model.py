@@ -81,6 +81,7 @@ class Model:
         """[symbols]: the signatures' line for each one's annotation, or -1."""
         self.preterminals = np.full(len(symbols), NONE)
         self.preterminals[vocabulary.symbols] = range(len(vocabulary.symbols))
+        self.category_priors = symbols["prior"][vocabulary.symbols]
         keys = rule_keys(vocabulary.symbols, NONE, NONE)
         word_rules = np.zeros(len(keys), RULE)
         word_rules["mother"] = vocabulary.symbols

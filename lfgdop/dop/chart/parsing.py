@@ -7,7 +7,7 @@ search runs, and what that finds shares the part of "none of these".
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from itertools import chain, islice
@@ -81,37 +81,43 @@ class Parse:
 
     def searches(self, request: Request) -> Iterator[Candidates]:
         """Each search runs only when it is asked for."""
-        constraints, forests = request.constraints, self.search.attempts()
+        constraints = request.constraints
+        searches = self.weighed(self.search.attempts(), Constraints())
         if constraints:
-            plain = next(self.weighed(forests, Constraints()), None)
-            likely = list(plain.readings(1, request.by_structure)) if plain else []
-            self._known.clear()
-            # Constraints that the first reading meets only take its rivals away.
-            if plain and constraints.allow(likely[0].representation):
-                plain.keep(constraints)
-                self._known.update(each.key for each in plain.structures)
-                yield plain
-            steered = (replace(self.search, steering=s) for s in _steerings(constraints, likely))
-            forests = chain.from_iterable(each.attempts() for each in steered)
-        searches = self.weighed(forests, constraints)
+            searches = self._constrained(next(searches, None), request)
         yield from islice(searches, 1)
         if request.unvoted:
             unvoted = Search(self.model, self.words, self.scores.unvoted, Steering(constraints))
             yield from self.weighed(islice(unvoted.attempts(), 1), constraints)
         yield from searches
 
+    def _constrained(self, plain: Candidates | None, request: Request) -> Iterator[Candidates]:
+        constraints = request.constraints
+        likely = next(plain.readings(1, request.by_structure), None) if plain else None
+        self._known.clear()
+        # Constraints that the first reading meets only take its rivals away.
+        if plain and likely and constraints.allow(likely.representation):
+            plain.keep(constraints)
+            self._known.update(each.key for each in plain.structures)
+            yield plain
+        steerings = _steerings(constraints, likely)
+        attempts = [replace(self.search, steering=each).attempts() for each in steerings]
+        firsts = self.weighed(chain(*(islice(each, 1) for each in attempts)), constraints)
+        yield from sorted(firsts, key=lambda each: -each.structures[0].weight)
+        yield from self.weighed(chain(*attempts), constraints)
+
     def normalised(self, searches: Iterator[Candidates], request: Request) -> Readings | None:
         if not (first := next(searches, None)):
             return None
-        spare = first.weight + first.signs_of_unlisted @ self.model.unlisted
+        spare = first.unlisted
         total = float(logaddexp(first.weight, spare))
         listing = _Listing(request.n or MOST_LISTED, request.by_structure)
         listing.extend(first, 0.0)
         is_owed = request.unvoted
         while (is_owed or not listing.is_full) and (later := next(searches, None)):
-            # Half of what is spare always stays, for readings that no search has found.
-            shift = min(0.0, spare - np.log(2) - later.weight)
-            spare += np.log1p(-np.exp(later.weight + shift - spare))
+            # What was spare is shared anew, between these and what is still not found.
+            shift = float(spare - logaddexp(spare, later.weight))
+            spare += shift
             listing.extend(later, shift)
             is_owed = False
         return Readings(listing.heaviest_first(), total, False, first.log_probability())
@@ -157,16 +163,24 @@ class _Listing:
         return sorted(self._readings, key=weight, reverse=True)
 
 
-def _steerings(constraints: Constraints, likely: Sequence[Reading]) -> Iterator[Steering]:
-    """A required function takes the arc that it has in a likely reading, or else its own."""
-    if functions := [each for each in constraints.required if type(each) is Function]:
-        attachments = {each.dependent: each.head for each in functions}
-        for each in functions:
-            if reading := next((r for r in likely if each.holds(r.representation)), None):
-                assert reading.tree
-                attachments[each.dependent] = int(reading.tree.labels[0][each.dependent])
-        yield Steering(constraints, attachments)
-    yield Steering(constraints)
+def _steerings(constraints: Constraints, likely: Reading | None) -> Iterator[Steering]:
+    """A required function takes the arc that it has in the likely reading, or else its own.
+
+    Or it comes by control or a gap, so each of those that are new is also left free in its turn.
+    """
+    functions = [each for each in constraints.required if type(each) is Function]
+    attachments, new = {}, []
+    for each in functions:
+        if likely and likely.tree and each.holds(likely.representation):
+            attachments[each.dependent] = int(likely.tree.labels[0][each.dependent])
+        else:
+            attachments[each.dependent] = each.head
+            new.append(each.dependent)
+    yield Steering(constraints, attachments)
+    for free in new if attachments.keys() - new[:1] else ():
+        yield Steering(constraints, {w: head for w, head in attachments.items() if w != free})
+    if attachments:
+        yield Steering(constraints)
 
 
 def borrowed(

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
 
 from lfgdop.dop.annotated.subtrees import BARE_NUMBER, NONE, UNATTACHED_NUMBER, Array, Kind
-from lfgdop.dop.beams import EVERYTHING, Beam
+from lfgdop.dop.beams import EVERYTHING, NOTHING, Beam
 from lfgdop.dop.chart.arcs import dependency_forest, likely_arcs
 from lfgdop.dop.chart.cky import Evidence, Guide, fill_chart
 from lfgdop.dop.chart.grammar import PIECE, PIECED, PIECED_TOP, PIECES
@@ -41,6 +42,9 @@ SIGNATURES, STRUCTURES = Beam(3.5, 96), Beam(7.0, 16)
 """For the variants of an item, and for the candidates that are weighed by all the factors."""
 LAST_STRUCTURES = Beam(np.inf, 400)
 """The candidates that the widest forest gives, if still more readings are wanted."""
+EARLY_RIVALS, RIVALS, RIVAL_STRUCTURES = 2, 24, Beam(7.0, 3)
+"""How many searches give one word another category, before the wider searches and in all, and the
+candidates of each."""
 CELL, ENTRIES, SLACK = Beam(2.0, 24), Beam(2.0, 8), 1.0
 """For rivals that seldom mean anything else: in a cell, for a word, and around a kept tree."""
 CATEGORIES, NEW_CATEGORY = 12.0, 1 / 3
@@ -112,6 +116,9 @@ class Search:
         n, widths = len(self.words), FIRST_WIDTHS
         if not self.model.allows_for_misses:
             widths = (*LATER_WIDTHS[::-1], *widths)
+        elif self.steering.constraints:
+            # The scorer knows nothing of the constraints, so it is a worse guide.
+            widths = (LATER_WIDTHS[0], *widths)
         found = None
         for first in widths:
             room = MAX_CHART_EDGES if first == widths[-1] else _usual_room(n)
@@ -119,12 +126,33 @@ class Search:
                 if found := self.run(Beams.of(n, first)._replace(edges=room), DOUBT):
                     yield found
                 break
+        rivals = self._with_other_categories()
+        yield from islice(rivals, EARLY_RIVALS if found else 0)
         with suppress(LimitError):
             for width in sorted({min(each, MOST_WIDTH_WORDS / n) for each in LATER_WIDTHS}):
                 if width > first and (wider := self.run(Beams.of(n, width), DOUBT)):
                     yield (found := wider)
         if found:
+            yield from rivals
             yield found._replace(beams=found.beams._replace(structures=LAST_STRUCTURES))
+
+    def _with_other_categories(self) -> Iterator[Found]:
+        """A search for each of the likeliest rivals of a word's best category: *duck* as a verb.
+
+        Wide beams fill with variants of what is likely, and seldom reach such readings.
+        """
+        n, model = len(self.words), self.model
+        counts, scores = self._categories(np.inf)
+        merits = model.guide.fragments * (counts + model.category_priors) + scores
+        losses = merits.max(axis=1, keepdims=True).clip(NOTHING) - merits
+        rivals = np.argwhere((losses > 0) & (losses < np.inf))
+        beams = Beams.of(n, LATER_WIDTHS[0])
+        beams = beams._replace(structures=RIVAL_STRUCTURES, edges=_usual_room(n))
+        for word, category in rivals[losses[*rivals.T].argsort()[:RIVALS]].tolist():
+            steering = replace(self.steering, word_categories={word: category})
+            with suppress(LimitError):
+                if found := replace(self, steering=steering).run(beams, DOUBT):
+                    yield found
 
     def last_resort(self) -> Iterator[Found]:
         """Valid pieces under FRAGMENTS, and if the unifier will have none of those, bare words."""

@@ -24,9 +24,8 @@ class Steering:
     attachments: Mapping[int, int] = field(default_factory=dict)
     """The head that some words must have. A required function may also be met by control, a gap
     or a conjunct, so which arcs it takes is for the caller to say."""
-
-    def __bool__(self) -> bool:
-        return bool(self.constraints)
+    word_categories: Mapping[int, int] = field(default_factory=dict)
+    """The category that some words must have."""
 
     def _all(self, kind: type) -> list[tuple[Constraint, bool]]:
         """Each constraint of a kind, and whether it is required."""
@@ -71,6 +70,8 @@ class Steering:
     def categories(self, model: Model, counts: Array) -> Array:
         """[words, categories]: whether each word may have each."""
         allowed = counts > 0
+        for word, category in self.word_categories.items():
+            allowed[word] &= np.arange(len(model.categories)) == category
         for each, wanted in self._all(Bracket):
             assert type(each) is Bracket
             if each.end == each.start + 1 and each.category in model.categories:

@@ -1,9 +1,9 @@
 """The scorer of a bag with no network: counts of categories, and of the arcs between them.
 
-A hidden Markov model gives each word its categories. Its possible heads start as equally likely.
-Then each circumstance of a pair, such as *a determiner two words before a noun*, multiplies that by
-observed / expected: how many such pairs the corpus links, over how many the circumstances before
-it predict. That is one pass of iterative scaling over the contexts of Collins (1996).
+A word's possible heads start as equally likely. Then each circumstance of a pair, such as *a
+determiner two words before a noun*, multiplies that by observed / expected: how many such pairs the
+corpus links, over how many the circumstances before it predict. That is iterative scaling over the
+contexts of Collins (1996). A word's categories are found in the same way, from the words around it.
 """
 
 from __future__ import annotations
@@ -16,6 +16,7 @@ import numpy as np
 
 from lfgdop.dop.kernel import Array, kernel
 from lfgdop.dop.scorers import ARC_KINDS, RARE, WORD_KINDS, Example, Trained
+from lfgdop.dop.scorers.features import places_in
 from lfgdop.dop.scorers.instances import (
     BLANK,
     ENDING,
@@ -53,8 +54,16 @@ CIRCUMSTANCES = (
 )
 SMOOTHING = 1.5
 """The count that is added to what is observed and to what is expected."""
-NEW_CATEGORY = 0.5
-"""The count that a word's unseen categories share, by its ending."""
+WINDOWS = (
+    ((ENDING, 0),),
+    ((WORD, 0),),
+    *(((WORD, offset),) for offset in (-1, 1, -2, 2)),
+    *(((ENDING, offset),) for offset in (-1, 1)),
+    *(((view, 0), (WORD, offset)) for view in (ENDING, WORD) for offset in (-1, 1)),
+    ((WORD, 0), (ENDING, 1)),
+)
+"""The circumstances of a category: spellings at some distances from the word."""
+WINDOW_PASSES, WINDOW_SMOOTHING = 2, 0.5
 
 
 def count(examples: Sequence[Example]) -> Trained:
@@ -68,12 +77,10 @@ class Counts:
     """C is the number of categories. The last is that of the margins."""
 
     names: dict[str, list[str]]
-    spellings: Array
-    """The hashes of the corpus's words and endings, in order, after a zero."""
-    by_spelling: Array
-    """[spellings, C]: counts. An ending has those of word types."""
-    transitions: Array
-    """[C, C]: P(next | category)"""
+    windows: Array
+    """The hashes of the corpus's `WINDOWS`, in order, after a zero."""
+    by_window: Array
+    """[windows, C]: log observed / expected."""
     strengths: Array
     """[C]: the mean number of dependents."""
     ratios: Array
@@ -89,14 +96,7 @@ class Counts:
         names = {kind: [*each, RARE] for kind, each in corpus.names.items()}
         words, size = corpus.words, len(names["category"])
         categories, heads = corpus.labels[:, 0], words + corpus.offsets[words]
-        own, steps = categories[words], np.append(words, corpus.starts[:-1] - 1)
-
-        hashes = corpus.spellings[words][:, [WORD, ENDING]]
-        spellings = np.union1d(hashes, np.uint32(0))
-        places = spellings.searchsorted(hashes)
-        by_spelling = np.zeros((len(spellings), size), np.float32)
-        np.add.at(by_spelling, (places[:, 0], own), 1)
-        np.add.at(by_spelling, (places[:, 1], own), 1 / np.bincount(places[:, 0])[places[:, 0]])
+        own = categories[words]
 
         by_category = {}
         for kind, labels in zip(KINDS, corpus.labels[words].T, strict=True):
@@ -107,16 +107,10 @@ class Counts:
             ends = [_conditional(shape, categories[end], sides, labels) for end in (words, heads)]
             by_category[kind] = np.stack(ends)
 
-        strengths = np.bincount(categories[heads], minlength=size) / by_spelling.sum(0).clip(1)
-        return cls(
-            names,
-            spellings,
-            by_spelling,
-            _conditional((size, size), categories[steps], categories[steps + 1]),
-            strengths,
-            _ratios(corpus, strengths),
-            by_category,
-        )
+        dependents, uses = (np.bincount(each, minlength=size) for each in (categories[heads], own))
+        strengths = dependents / uses.clip(1)
+        windows = _window_ratios(_windows(corpus.spellings, words), own, size)
+        return cls(names, *windows, strengths, _ratios(corpus, strengths), by_category)
 
     @property
     def labels(self) -> Mapping[str, Sequence[str]]:
@@ -126,24 +120,15 @@ class Counts:
         return (CountedScores(self, spellings_of(words)) for words in sentences)
 
     def categories(self, spellings: Array) -> Array:
-        """[words, C]: probabilities, by the forward-backward algorithm."""
-        places = self.spellings.searchsorted(spellings, "right") - 1
-        counts = self.by_spelling[places * (self.spellings[places] == spellings)]
-        shares = self.transitions.mean(axis=0)
-        totals = self.by_spelling.sum(axis=0).clip(1)
-        by_ending = _normalised(counts[:, ENDING] + shares)
-        emissions = (counts[:, WORD] + NEW_CATEGORY * by_ending) / totals
-        emissions[:, BLANK] = 1e-30
-        forward, backward = [self.transitions[BLANK]], [self.transitions[:, BLANK]]
-        for first, last in zip(emissions[:-1], emissions[:0:-1], strict=True):
-            forward.append(_normalised(forward[-1] * first) @ self.transitions)
-            backward.append(self.transitions @ _normalised(backward[-1] * last))
-        return _normalised(emissions * forward * backward[::-1])
+        """[words, C]: probabilities."""
+        hashes = _windows(spellings, np.arange(MARGIN, len(spellings) - MARGIN))
+        logs = self.by_window[places_in(self.windows, hashes)].sum(axis=0, dtype=np.float32)
+        return np.exp(log_softmax(logs))
 
 
 class CountedScores:
     def __init__(self, counts: Counts, spellings: Array) -> None:
-        self._counts, self._categories = counts, counts.categories(spellings[MARGIN:-MARGIN])
+        self._counts, self._categories = counts, counts.categories(spellings)
         self.words = {k: _log(self._categories @ counts.by_category[k]) for k in WORD_KINDS}
         self.words["category"] = _log(self._categories)
 
@@ -179,6 +164,39 @@ def _conditional(shape: tuple[int, ...], *events: Array) -> Array:
     counts = np.zeros(shape, np.float32)
     np.add.at(counts, events, 1)
     return _normalised(counts + _normalised(counts.reshape(-1, shape[-1]).sum(axis=0) + 0.1))
+
+
+def _windows(spellings: Array, words: Array) -> Array:
+    """[`WINDOWS`, words]: hashes."""
+    hashes = np.arange(1, len(WINDOWS) + 1, dtype=np.uint64).repeat(len(words))
+    hashes = hashes.reshape(len(WINDOWS), -1)
+    for own, window in zip(hashes, WINDOWS, strict=True):
+        for view, offset in window:
+            own *= np.uint64(0x9E3779B97F4A7C15)
+            own += spellings[words + offset, view]
+    return hashes
+
+
+def _window_ratios(hashes: Array, categories: Array, size: int) -> tuple[Array, Array]:
+    """The first two arrays of `Counts`. A window of two words is kept only if it recurs."""
+    from scipy.sparse import csr_array
+
+    observed = np.eye(size, dtype=np.float32)[categories]
+    chances, tables = np.full_like(observed, 1 / size), []
+    for own, window in zip(hashes, WINDOWS, strict=True):
+        keys, places, uses = np.unique(own, return_inverse=True, return_counts=True)
+        members = csr_array((np.ones(len(own), np.float32), (places, np.arange(len(own)))))
+        is_kept = uses >= len(window)
+        tables.append(
+            (keys[is_kept], members[is_kept], np.zeros((is_kept.sum(), size), np.float32))
+        )
+    for _, members, logs in tables * WINDOW_PASSES:
+        seen, expected = (members @ each + WINDOW_SMOOTHING for each in (observed, chances))
+        logs += np.log(seen / expected)
+        chances = _normalised(chances * (1 + members.T @ (seen / expected - 1)))
+    keys = np.concatenate([np.zeros(1, np.uint64), *(each[0] for each in tables)])
+    logs = np.concatenate([np.zeros((1, size)), *(each[2] for each in tables)], dtype=np.float16)
+    return np.sort(keys), logs[keys.argsort()]
 
 
 def _ratios(corpus: Instances, strengths: Array) -> Array:

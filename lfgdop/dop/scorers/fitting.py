@@ -10,8 +10,7 @@ import numpy as np
 from lfgdop.dop.kernel import Array
 from lfgdop.dop.scorers import Example, Scores
 from lfgdop.dop.scorers.instances import KINDS, MARGIN
-from lfgdop.dop.scorers.matching import Matches
-from lfgdop.dop.scorers.votes import DISSENT, Unvoted, Votes
+from lfgdop.dop.scorers.votes import DISSENT, Votes
 from lfgdop.dop.weights import Arc, Context, Weights
 
 Loss = Callable[[Array], tuple[float, Array]]
@@ -65,22 +64,12 @@ class _Ballots(NamedTuple):
         return value, (slopes * votes).astype(np.float32) @ self.features
 
 
-def matched_apart(
-    votes: Votes, held_out: Sequence[Example], scored: Sequence[Scores]
-) -> list[tuple[Unvoted, Matches]]:
-    """The corpus's last sentences, each matched with all but itself."""
-    starts = votes.instances.starts[-len(held_out) - 1 :]
-    return [
-        votes.matched(example.words, scores, range(start, end))
-        for example, scores, start, end in zip(held_out, scored, starts, starts[1:], strict=False)
-    ]
-
-
-def fit_votes(votes: Votes, matched: Sequence[tuple[Unvoted, Matches]]) -> Weights:
-    """``matched`` are the corpus's last sentences."""
+def fit_votes(votes: Votes, held_out: Sequence[Example], scored: Sequence[Scores]) -> Weights:
+    """``held_out`` are the corpus's last sentences. Each is matched with all but itself."""
     instances, default = votes.instances, Weights()
-    starts, on_labels, on_arcs = instances.starts[-len(matched) - 1 :], [], []
-    for (scores, matches), start, end in zip(matched, starts, starts[1:], strict=False):
+    starts, on_labels, on_arcs = instances.starts[-len(held_out) - 1 :], [], []
+    for example, own, start, end in zip(held_out, scored, starts, starts[1:], strict=False):
+        scores, matches = votes.matched(example.words, own, range(start, end))
         words = np.arange(end - MARGIN - start)
         gold = dict(zip(KINDS, instances.labels[start + words].T, strict=True))
         voted = dict(zip(KINDS, instances.labels[matches.rows].T, strict=True))

@@ -19,8 +19,8 @@ from lfgdop.dop.weights import Arc, Context
 
 MOST_MATCHES = 20
 """For each word."""
-NEAR = 6
-"""A dependent is looked for under this many words away."""
+NEAR, STRETCH = 6, 2
+"""A dependent counts under so many words away. The sentence may put so many more between."""
 POSSIBLE_CATEGORY, LIKELY_HEAD = 0.05, 0.2
 """A word may stand for a match's head if it has this chance of the category, or of being head."""
 _CONTEXT, _ARC = (
@@ -145,7 +145,6 @@ def _describe_context(query: Query, corpus: _Corpus, at: int, row: int, match: R
     match.category_after = chances[at + 1, categories[row + 1]]
     match.farther_categories = chances[at - 2, categories[row - 2]]
     match.farther_categories += chances[at + 2, categories[row + 2]]
-    match.dependents = _shared_dependents(ours, at, corpus, row)
     match.run = ends = 0
     for step in (-1, 1):
         misses, distance = 1 - match.word, step
@@ -158,29 +157,43 @@ def _describe_context(query: Query, corpus: _Corpus, at: int, row: int, match: R
         ends += misses <= 1 and ours[at + distance, WORD] == theirs[row + distance, WORD]
     match.whole_sentence = (ends == 2) * min(match.run, 2.0)
     match.new_word = match.word * (row >= corpus.first_new)
-    match.label_surprise = match.arc_surprise = 0
-    if row >= corpus.first_new:
-        match.label_surprise, match.arc_surprise = (
-            corpus.surprises[row, 0],
-            corpus.surprises[row, 1],
-        )
+    match.label_surprise, match.arc_surprise = corpus.surprises[row, 0], corpus.surprises[row, 1]
+    match.dependents = match.idiom = match.broken_idiom = 0
+    for step in (-1, 1):
+        for other in range(row + step, row + step * NEAR, step):
+            if not theirs[other, WORD]:
+                break
+            _describe_neighbour(ours, corpus, at, row, other, match)
 
 
 @inner
-def _shared_dependents(ours: Array, at: int, corpus: _Corpus, row: int) -> float:
-    """The rarity of a corpus word's dependents that are also near the sentence's, on that side."""
-    total = 0.0
-    for step in (-1, 1):
-        for theirs in range(row + step, row + step * NEAR, step):
-            if not corpus.spellings[theirs, WORD]:
-                break
-            for place in range(at + step, at + step * NEAR, step):
-                if theirs + corpus.offsets[theirs] != row or not ours[place, WORD]:
-                    break
-                if ours[place, STEM] == corpus.spellings[theirs, STEM]:
-                    total += corpus.rarities[theirs]
-                    break
-    return total
+def _describe_neighbour(
+    ours: Array, corpus: _Corpus, at: int, row: int, other: int, match: Record
+) -> None:
+    """Count a corpus word near the matched one, if it is part of the same fragment.
+
+    An idiom shows as a word and its head that both surprise the scorer, as *bucket* and *kicked*
+    do. The lower one's common dependents that stand between them, here *the*, belong to it.
+    """
+    offsets, surprises, rarity = corpus.offsets, corpus.surprises[:, 0], corpus.rarities[other]
+    head, stem = other + offsets[other], corpus.spellings[other, STEM]
+    if (head == row or row + offsets[row] == other) and _is_near(ours, at, other - row, stem):
+        match.dependents += (head == row) * rarity
+        match.idiom += match.stem * rarity * surprises[row] * surprises[other]
+    top = head + offsets[head]
+    is_inside = min(head, top) < other < max(head, top) and row in (head, top)
+    if is_inside and surprises[row] and not _is_near(ours, at, other - row, stem):
+        match.broken_idiom -= (1 - rarity) * surprises[head] * surprises[top]
+
+
+@inner
+def _is_near(ours: Array, at: int, offset: int, stem: int) -> bool:
+    """Whether the sentence has a stem on that side of a word, and not much farther off."""
+    step = 1 if offset > 0 else -1
+    for place in range(at + step, at + offset + step * (STRETCH + 1), step):
+        if not ours[place, WORD] or ours[place, STEM] == stem:
+            return ours[place, STEM] == stem
+    return False
 
 
 @kernel

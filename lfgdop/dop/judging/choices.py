@@ -9,7 +9,7 @@ In *Kim relies on two friends*, these are some:
     order in PP  P         NP
 
 A choice is judged beside the same outcome in any context. *Sleep* with an object is remarkable
-because the corpus has often had *sleep*, and other verbs have an object half of the time.
+because the corpus has often had *sleep*, and other verbs mostly have an object or complement.
 """
 
 from __future__ import annotations

@@ -45,7 +45,9 @@ class Item(NamedTuple):
 class Setting(NamedTuple):
     """What is known of a phrase as a whole. A conjunct has the ``function`` of its set.
 
-    ``governor`` and ``frame`` are the lemma and the arguments of the phrase that holds it.
+    ``governor`` and ``frame`` are the lemma and the arguments of the phrase that holds it. ``cat``
+    is its head's category. A set's is ``$`` and the category that its first conjunct opens with:
+    ``$TO`` for *to come and go*. ``key`` is its lemma, and ``force`` its clause type.
     """
 
     function: Any
@@ -90,6 +92,8 @@ class Examples:
         self._read_nodes()
         self._read_leaves()
         self._read_phrases()
+        self._read_settings()
+        self._read_items()
 
     def known(self) -> list[Any]:
         """What each number names so far."""
@@ -169,54 +173,79 @@ class Examples:
         self.has_form, self.is_named, self.is_mark = columns[4:].astype(bool)
 
     def _read_phrases(self) -> None:
-        names, nodes, top = self.names, np.arange(len(self.cat)), self.top
-        self.phrases, self.words = np.flatnonzero(top == nodes), np.flatnonzero(self.leaf >= 0)
-        self.is_initial = np.diff(np.cumsum(self.mother < 0)[self.words], prepend=0) > 0
-        self.daughters = daughters = self.phrases[self.mother[self.phrases] >= 0]
-        self.owner = owner = np.where(self.mother >= 0, top[self.mother], nodes)
-        self.role = role = self.numbered(
+        """Each phrase's role, the phrase that it is a daughter of, and its first conjunct."""
+        names, nodes, is_root = self.names, np.arange(len(self.cat)), self.mother < 0
+        self.phrases = np.flatnonzero(self.top == nodes)
+        self.daughters = self.phrases[~is_root[self.phrases]]
+        self.owner = np.where(is_root, nodes, self.top[self.mother])
+        self.words = np.flatnonzero(self.leaf >= 0)
+        self.is_initial = np.diff(np.cumsum(is_root)[self.words], prepend=0) > 0
+        self.role = self.numbered(
             lambda n: role_of(self.subtrees.description(n).role().split("&")), self.annotation
         )
-        role[self.mother < 0] = names[ROOT]
+        self.role[is_root] = names[ROOT]
         known = self.known()
-        self.roles = frozenset(str(known[n]) for n in np.unique(role[daughters]))
-        conjuncts = daughters[role[daughters] == names[MEMBERS]]
+        self.roles = frozenset(str(known[n]) for n in np.unique(self.role[self.daughters]))
+
+        self.is_conjunct = (self.role == names[MEMBERS]) & (self.top == nodes)
+        conjuncts = np.flatnonzero(self.is_conjunct)
         self.first, last = np.full((2, len(nodes)), -1)
-        self.first[owner[conjuncts[::-1]]], last[owner[conjuncts]] = conjuncts[::-1], conjuncts
-        function = _followed(np.where(role == names[MEMBERS], owner, nodes))
-        role[last[last != self.first]] = names[LAST]
+        self.first[self.owner[conjuncts[::-1]]] = conjuncts[::-1]
+        last[self.owner[conjuncts]] = conjuncts
+        self.role[last[last != self.first]] = names[LAST]
 
-        heads = self.words[self.has_form[self.words]]
-        cat, key, force, frame = np.zeros((4, len(nodes)), int)
-        named = self.words[self.is_named[self.words] & (self.first[top[self.words]] < 0)]
+    def _read_settings(self) -> None:
+        top, words, known = self.top, self.words, self.known()
+        cat, key, force, frame = np.zeros((4, len(top)), int)
+        # An expletive has no head, and is known by the word that it names.
+        named = words[self.is_named[words] & (self.first[top[words]] < 0)]
         key[top[named]] = self.key[named]
-        cat[top[heads]], key[top[heads]] = self.cat[heads], self.key[heads]
+        self.heads = words[self.has_form[words]]
+        for column, of_word in (cat, self.cat), (key, self.key), (frame, self.frame):
+            column[top[self.heads]] = of_word[self.heads]
         np.maximum.at(force, top, self.force)
-        sets = np.flatnonzero((self.first >= 0) & (cat == 0))
-        cat[sets] = self.numbered(lambda n: f"{MEMBERS}{known[n]}", cat[self.first[sets]])
-        force[sets] = np.where(force[sets], force[sets], force[self.first[sets]])
-        frame[top[heads]] = self.frame[heads]
-        above, is_held = owner[function], self.mother[function] >= 0
+
+        is_helper = ~(self.has_form | self.is_mark | self.is_named)
+        helpers = words[is_helper[words] & ((cat > 0) | (self.first >= 0))[top[words]]]
+        self.helpers = helpers[np.argsort(top[helpers], kind="stable")]
+        """The auxiliaries and other function words that no atom names, phrase by phrase."""
+        self.first_helpers = self.helpers[np.diff(top[self.helpers], prepend=-1) > 0]
+        lead = cat.copy()
+        lead[top[self.first_helpers]] = self.cat[self.first_helpers]
+        self.sets = sets = np.flatnonzero((self.first >= 0) & (cat == 0))
+        first = self.first[sets]
+        cat[sets] = self.numbered(lambda n: f"{MEMBERS}{known[n]}", lead[first] * (cat[first] > 0))
+        force[sets] = np.where(force[sets], force[sets], force[first])
+
+        outermost = _followed(np.where(self.is_conjunct, self.owner, np.arange(len(top))))
+        governor, is_held = self.owner[outermost], self.mother[outermost] >= 0
+        function = self.role[outermost]
         self.setting = Setting(
-            role[function], key[above] * is_held, frame[above] * is_held, cat, key, force
+            function, key[governor] * is_held, frame[governor] * is_held, cat, key, force
         )
 
-        # A word with a unit of its own is a daughter of one phrase, and a word of another.
-        words, tops = self.words, np.append(0, np.cumsum(top == nodes))
-        sizes = size_of(tops[self.end[daughters]] - tops[daughters])
-        word_roles = np.where(self.has_form[words], names[HEAD], self.cat[words])
-        columns = (
-            (words, daughters),
-            (top[words], owner[daughters]),
-            (word_roles, role[daughters]),
-            (self.cat[words], self.cat[daughters]),
-            (np.where(self.has_form, self.key, self.word)[words], key[daughters]),
-            (self._ranks(), sizes),
+    def _read_items(self) -> None:
+        """A word with a unit of its own is a daughter of one phrase, and a word of another."""
+        words, daughters, has_form = self.words, self.daughters, self.has_form[self.words]
+        phrases_before = np.append(0, np.cumsum(self.top == np.arange(len(self.top))))
+        of_words = Item(
+            np.where(has_form, self.names[HEAD], self.cat[words]),
+            self.cat[words],
+            np.where(has_form, self.key[words], self.word[words]),
+            self._ranks(),
         )
-        table = np.array([np.concatenate(pair) for pair in columns])
-        order = np.lexsort(table[:2])
-        self.item_nodes, self.item_phrases = table[:2, order]
-        self.items, self.item_is_word = Item(*table[2:, order]), order < len(words)
+        of_daughters = Item(
+            self.role[daughters],
+            self.cat[daughters],
+            self.setting.key[daughters],
+            size_of(phrases_before[self.end[daughters]] - phrases_before[daughters]),
+        )
+        nodes = np.append(words, daughters)
+        phrases = np.append(self.top[words], self.owner[daughters])
+        order = np.lexsort((nodes, phrases))
+        self.items = rows(Item(*map(np.append, of_words, of_daughters)), order)
+        self.item_nodes, self.item_phrases = nodes[order], phrases[order]
+        self.item_is_word = order < len(words)
 
     def _ranks(self) -> Array:
         """[words]: 1, 2 and so on where a phrase has several of one category, and otherwise 0."""

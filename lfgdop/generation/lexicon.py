@@ -125,14 +125,24 @@ class Lexicon:
         return found
 
     def _lend_clause_types(self) -> None:
-        """Any auxiliary may be in a question, though the corpus has *am* only in statements."""
-        known = self.paradigms[""]
-        types = self.features.force
-        seen = {(cell.cat, cell.gives & types) for cell in known if cell.gives & types}
-        for (cell, count), (cat, bit) in product(list(known.items()), sorted(seen)):
-            other = Cell(cat, cell.gives & ~types | bit)
-            if cell.cat == cat and cell.gives & types and count >= FREQUENT and other not in known:
-                known[other], self.words[other] = 1, self.words[cell]
+        """Any auxiliary may be in a question, though the corpus has *am* only in statements.
+
+        It takes the clause types of those with the same attributes, and has the same forms in all.
+        """
+        features, known = self.features, self.paradigms[""]
+        variants, types = defaultdict(list), defaultdict(set)
+        for cell in known:
+            if bit := cell.gives & features.force:
+                own = features.of_mask(cell.gives & ~features.agreement & ~features.hidden)
+                group = cell.cat, frozenset(each.attribute for _, each in own)
+                variants[group, cell.gives & ~bit].append(cell)
+                types[group].add(bit)
+        for (group, gives), cells in variants.items():
+            forms = sum((self.words[cell][""] for cell in cells), Counter[str]())
+            if forms.total() >= FREQUENT:
+                cells += [Cell(cells[0].cat, gives | bit) for bit in sorted(types[group])]
+            for cell in cells:
+                known[cell], self.words[cell][""] = max(known[cell], 1), forms
 
     def _chance(self, lemma: str, cell: Cell) -> float:
         """log P(cell | category, lemma), less for a category unlike those that the lemma has."""

@@ -15,12 +15,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from lfgdop.dop.annotated.subtrees import Array
 from lfgdop.generation.examples import Examples, is_mark
 from lfgdop.generation.features import union
 from lfgdop.generation.lexicon import FREQUENT, Cell, Lexicon
+from lfgdop.lfg import MEMBERS
 
-PRIOR = 0.3
-"""Added to what is seen and to what is expected, in comparing the two."""
+UNSEEN = 0.3
+"""The count of a word that the corpus never has beside some head."""
 UNUSUAL = 0.005
 """A pattern that is this rare beside the commonest does not show that a head takes auxiliaries."""
 
@@ -35,7 +37,8 @@ class Pattern(NamedTuple):
 class Shape(NamedTuple):
     """The names of what a governor selects, and of that with the head's kind.
 
-    A governor selects the kind of the first auxiliary, or else the head's category.
+    A governor selects the kind of the first auxiliary, or else the head's category. A set with no
+    auxiliary has what its first conjunct has, which is 0 until that is known.
     """
 
     outer: Any
@@ -47,45 +50,61 @@ class Patterns:
         self.features, self.names = lexicon.features, examples.names
         self.counts, self._totals = lexicon.paradigms[""], lexicon.totals
         self._variable = self.features.agreement | self.features.force | lexicon.shared
-        top, cats, phrases = examples.top, examples.setting.cat, examples.phrases
-        heads, words = (examples.words[examples.has_form[examples.words] == b] for b in (1, 0))
-        listed = words[~(examples.is_mark | examples.is_named)[words] & (cats[top[words]] > 0)]
-        listed = listed[np.argsort(top[listed], kind="stable")]
-        cells = np.zeros_like(cats)
+        cells = np.zeros_like(examples.cat)
         cells[examples.words] = examples.numbered(
             lexicon.cell_of.get, examples.leaf[examples.words]
         )
-        known = examples.known()
+        self._count_patterns(examples, cells)
+        self.shapes = self._read_shapes(examples, cells)
+        """Columns over the nodes."""
+
+        marks = {lexicon.cell_of[leaf] for leaf in np.unique(examples.leaf[examples.is_mark])}
+        self.marks = {c for c in marks if c.gives and all(map(is_mark, lexicon.words[c][""]))}
+        """Those that say something, as a question mark does."""
+        self.marked = union(cell.gives for cell in self.marks)
+        self.loose = self.marks | {c for c in self.counts if c.gives & self.features.named}
+        """The words that are in no pattern."""
+        self.sayable = union(cell.gives for cell in self.counts)
+        self.shape, self.affinity = cache(self._shape), cache(self._affinity)
+        self.sayable_beside = cache(self._sayable_beside)
+        self.fillers, self.sayers = cache(self._fillers), cache(self._sayers)
+
+    def _count_patterns(self, examples: Examples, cells: Array) -> None:
+        top, cats, known = examples.top, examples.setting.cat, examples.known()
+        heads, helpers, phrases = examples.heads, examples.helpers, examples.phrases
         kinds = examples.numbered(lambda n: self._kind(known[n]) if n else "", cells)
 
-        slots = examples.sequences(top[listed], examples.cat[listed])
+        slots = examples.sequences(top[helpers], examples.cat[helpers])
         self.of: dict[str, list[Pattern]] = defaultdict(list)
         """By the head's category, the commonest first."""
         for (cat, pattern), count in examples.counted(cats[phrases], slots[phrases]).most_common():
             self.of[cat].append(Pattern(log(count), pattern))
 
-        first, outer, inner = listed[np.diff(top[listed], prepend=-1) > 0], cats.copy(), cats.copy()
-        for column, chosen in (outer, first), (inner, heads):
-            column[top[chosen]] = examples.numbered(lambda n: self._shown(known[n]), cells[chosen])
-        self.shapes = Shape(outer, examples.numbered(lambda *pair: pair, inner, outer))
-        """Columns over the nodes."""
-
+        words = examples.words[~examples.has_form[examples.words]]
         self._beside = examples.counted(cats[top[words]], cells[words])
         self._in_pattern = examples.counted(cats[top[words]], slots[top[words]], kinds[words])
-        beside = examples.sequences(top[listed], kinds[listed])[top[heads]]
-        self._heads = examples.counted(kinds[heads], examples.force[heads])
-        self._together = examples.counted(kinds[heads], examples.force[heads], beside)
-        self._usual = examples.counted(examples.cat[heads], beside)
 
-        marks = {lexicon.cell_of[leaf] for leaf in np.unique(examples.leaf[examples.is_mark])}
-        self.marks = {c for c in marks if c.gives and all(map(is_mark, lexicon.words[c][""]))}
-        """Those that say something."""
-        self.marked = union(cell.gives for cell in self.marks)
-        self.loose = self.marks | {c for c in self.counts if c.gives & self.features.named}
-        self.sayable = union(cell.gives for cell in self.counts)
-        self.shape, self.affinity = cache(self._shape), cache(self._affinity)
-        self.sayable_beside = cache(self._sayable_beside)
-        self.fillers, self.sayers = cache(self._fillers), cache(self._sayers)
+        beside = examples.sequences(top[helpers], kinds[helpers])[top[heads]]
+        self._with_category = examples.counted(examples.cat[heads], beside)
+        self._with_entry: dict[tuple, Counter[tuple]] = defaultdict(Counter)
+        together = examples.counted(kinds[heads], examples.force[heads], beside)
+        for (kind, force, others), count in together.items():
+            self._with_entry[kind, force][others] = count
+
+    def _read_shapes(self, examples: Examples, cells: Array) -> Shape:
+        known, cats = examples.known(), examples.setting.cat
+
+        def shown(words: Array) -> Array:
+            return examples.numbered(lambda n: self._shown(known[n]), cells[words])
+
+        inner, outer = cats.copy(), cats.copy()
+        inner[examples.top[examples.heads]] = shown(examples.heads)
+        outer[examples.sets] = 0
+        outer[examples.top[examples.first_helpers]] = shown(examples.first_helpers)
+        whole = examples.numbered(lambda *pair: pair, inner, outer)
+        bare = examples.sets[outer[examples.sets] == 0]
+        outer[bare] = outer[examples.first[bare]]
+        return Shape(outer, whole)
 
     def _kind(self, cell: Cell) -> Cell:
         return Cell(cell.cat, cell.gives & ~self._variable)
@@ -94,7 +113,10 @@ class Patterns:
         return Cell(cell.cat, cell.gives & ~self._variable & ~self.features.hidden)
 
     def _shape(self, cat: str, head: Cell | None, cells: tuple[Cell, ...]) -> Shape:
-        outer = self.names.get(self._shown(cells[0]) if cells else cat, 0)
+        if cells:
+            outer = self.names.get(self._shown(cells[0]), 0)
+        else:
+            outer = 0 if cat.startswith(MEMBERS) else self.names.get(cat, 0)
         inner = self.names.get(self._shown(head) if head else cat, 0)
         return Shape(outer, self.names.get((inner, outer), 0))
 
@@ -103,9 +125,14 @@ class Patterns:
         if not head:
             return 0.0
         forces = [each.value for _, each in self.features.of_mask(rest & self.features.force)]
-        entry, beside = (self._kind(head), *(forces or [""])), tuple(map(self._kind, cells))
-        expected = self._heads[entry] * self._usual[head.cat, beside] / self._totals[head.cat]
-        return log((self._together[*entry, beside] + PRIOR) / (expected + PRIOR))
+        seen = self._with_entry.get((self._kind(head), *(forces or [""])))
+        if not seen:
+            return 0.0
+        # Witten and Bell's estimate for the entry, over that for its category.
+        beside = tuple(map(self._kind, cells))
+        usual = self._with_category[head.cat, beside] / self._totals[head.cat]
+        evidence = seen[beside] / usual if usual else 0
+        return log((evidence + len(seen)) / (seen.total() + len(seen)))
 
     def _fillers(self, cat: str, slots: tuple[str, ...], slot: str) -> list[tuple[Cell, float]]:
         """The cells for a slot, with log P(kind | pattern) · P(cell | kind)."""
@@ -123,7 +150,7 @@ class Patterns:
 
     def rate(self, cat: str, cell: Cell) -> float:
         """The log share of a category's phrases that have a word, in any pattern or in none."""
-        return log((self._beside[cat, cell] + PRIOR) / (self._totals.get(cat, 0) + FREQUENT))
+        return log((self._beside[cat, cell] + UNSEEN) / (self._totals.get(cat, 0) + FREQUENT))
 
     def _sayers(self, cat: str, bit: int) -> list[tuple[Cell, float]]:
         """The cells that say an atom, each with its log share beside such a head."""

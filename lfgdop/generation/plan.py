@@ -43,6 +43,10 @@ class Phrase:
     key: str = ""
     force: str = ""
 
+    @property
+    def is_first_conjunct(self) -> bool:
+        return self.role == MEMBERS and self.mother is not None and self.mother.conjuncts[0] is self
+
 
 def in_order(fstructure: FStructure, root: int) -> tuple[list[Unit], list[int]]:
     """The units that the root reaches, with no anchors, numbered by their content alone.

@@ -14,7 +14,7 @@ from lfgdop.generation.lexicon import Cell, Word
 from lfgdop.generation.votes import Chains, Votes
 from lfgdop.lfg import MEMBERS
 
-PRIOR = 2.0
+DOUBT = 3.0
 NO_MARK, LEAST = 0, 0.1
 """A mark is considered if it is this likely, beside the best, by roles and categories alone."""
 
@@ -72,7 +72,7 @@ class Punctuation:
         left[:, gaps[spoken] + 1] = right[:, gaps[spoken]] = rows(examples.items, spoken)
         conjuncts = np.isin(examples.items.role, [names[MEMBERS], names[LAST]])
         many = np.bincount(phrases, conjuncts)[owners] > 2
-        self.votes = Votes(_gap_chains(Item(*left), Item(*right), many), outcomes, names, PRIOR)
+        self.votes = Votes(_gap_chains(Item(*left), Item(*right), many), outcomes, names, DOUBT)
         self._options = lru_cache(maxsize=1 << 14)(self._find_options)
 
     def _find_options(self, left: tuple[str, str], right: tuple[str, str], many: bool) -> list[int]:

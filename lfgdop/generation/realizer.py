@@ -19,6 +19,7 @@ from lfgdop.generation.patterns import Patterns
 from lfgdop.generation.plan import Phrase, Plan, Unsayable
 from lfgdop.generation.planning import Planner
 from lfgdop.generation.punctuation import Punctuation
+from lfgdop.generation.selection import Selection
 from lfgdop.generation.sentence import Layout, Sentence
 from lfgdop.generation.spacing import Spacing
 from lfgdop.generation.spelling import Spelling
@@ -54,9 +55,9 @@ class Realizer:
         self.inflection = Inflection(self.lexicon, is_english)
         self.patterns = Patterns(examples, self.lexicon)
         self.planner = Planner(examples, self.lexicon, governable)
-        self.options = Options(
-            examples, Wordings(self.lexicon, self.patterns), self.inflection, self.planner.stranded
-        )
+        wordings = Wordings(self.lexicon, self.patterns)
+        selection = Selection(examples, self.patterns.shapes, governable)
+        self.options = Options(wordings, selection, self.inflection, self.planner.stranded)
         self.order, self.trees = Order(examples), Trees(examples)
         self.punctuation, self.spelling = Punctuation(examples), Spelling(examples, self.inflection)
 
@@ -159,8 +160,9 @@ class Realizer:
         self, draft: _Draft, layouts: dict[Phrase, Layout]
     ) -> list[tuple[float, Sentence]]:
         sentence = Sentence.of(draft.plan, draft.choices, layouts)
-        keys = [phrase.key for phrase in sentence.owners]
-        spellings = self.spelling.best(sentence.words, keys, sentence.spare(self.features))
+        spellings = self.spelling.best(
+            sentence.words, sentence.owners, sentence.spare(self.features)
+        )
         return [(score, sentence._replace(words=words)) for score, words in spellings]
 
 

@@ -1,80 +1,119 @@
 """A word's form among its neighbours.
 
-*A* and *an* have one entry, as have *not* and *n't*. The next word and the one before choose.
+*A* and *an* have one entry, as have *not* and *n't*. A form is weighed by its count, and by how
+likely it makes each *clue* around it: after *an*, the next letter is seldom *d*, and before *n't*
+there is seldom a name.
 """
 
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import lru_cache
 from math import log
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from lfgdop.generation.examples import Examples
 from lfgdop.generation.inflection import Inflection
 from lfgdop.generation.lexicon import Word
-from lfgdop.generation.votes import Chains, Votes
+from lfgdop.generation.plan import Phrase
+from lfgdop.generation.votes import Context, Votes
 
-PRIOR = 0.5
+DOUBT = 1.0
 WIDTH, LEAST = 4, 0.02
 """How many spellings of a sentence are kept, and the least share that a form must have."""
 TWIN = 0.2
 """The weight of a form that says less than the chosen one, as *l'* does beside *la*."""
-STARTS = (1, 2, None)
-"""How many letters of the next word are looked at."""
 
 
-def _chains(cat: Any, starts: Sequence[Any], before: Sequence[Any], head: Any) -> Chains:
-    """``before`` is a category, a last letter and a lemma. A function word has a ``head``."""
+class _Form(NamedTuple):
+    cat: Any
+    form: Any
+    first: Any
+    last: Any
+
+
+class _Clues(NamedTuple):
+    """The word before is known by its lemma, if it has one. Only a function word has a ``head``."""
+
+    next_letter: Any
+    next_word: Any
+    cat_before: Any
+    word_before: Any
+    role: Any
+    head: Any
+
+
+def _chains(word: _Form, clues: _Clues) -> list[list[Context]]:
+    """For each clue, what it is predicted from. All that end as *l'* does precede a vowel."""
+    cat, form, first, last = word
     return [
-        [(cat,)],
-        [(cat, start) for start in starts],
-        [(cat, *before[:size]) for size in (1, 2, 3)],
-        [(cat, head)],
+        [(), (last,), (cat, form)],
+        [(clues.next_letter,), (clues.next_letter, cat, form)],
+        [(), (first,), (cat, form)],
+        [(clues.cat_before,), (clues.cat_before, cat, form)],
+        [(cat,), (cat, form)],
+        [(cat,), (cat, form)],
     ]
 
 
 class Spelling:
     def __init__(self, examples: Examples, inflection: Inflection) -> None:
         self.inflection, self.names, words = inflection, examples.names, examples.words
-        known, cat, forms = examples.known(), examples.cat[words], examples.word[words]
-        following = np.roll(forms * ~examples.is_initial, -1)
-        starts = [examples.numbered(lambda n, end=end: known[n][:end], following) for end in STARTS]
-        final = examples.numbered(lambda n: known[n][-1:], forms)
-        before = np.roll([cat, final, (examples.key * examples.has_form)[words]], 1, axis=1)
-        head = examples.setting.key[examples.top[words]] * ~examples.has_form[words]
-        chains = _chains(cat, starts, list(before * ~examples.is_initial), head)
-        self.votes = Votes(chains, forms, self.names, PRIOR)
+        known, cats, forms = examples.known(), examples.cat[words], examples.word[words]
+        first = examples.numbered(lambda n: known[n][:1], forms)
+        last = examples.numbered(lambda n: known[n][-1:], forms)
+        has_form, phrases = examples.has_form[words], examples.top[words]
+        keys, is_inside = np.where(has_form, examples.key[words], forms), ~examples.is_initial
+        clues = _Clues(
+            np.roll(first * is_inside, -1),
+            np.roll(forms * is_inside, -1),
+            np.roll(cats, 1) * is_inside,
+            np.roll(keys, 1) * is_inside,
+            examples.role[phrases],
+            examples.setting.key[phrases] * ~has_form,
+        )
+        chains = _chains(_Form(cats, forms, first, last), clues)
+        self.votes = [
+            Votes([chain], clue, self.names, DOUBT)
+            for chain, clue in zip(chains, clues, strict=True)
+        ]
+        self._likelihood = lru_cache(maxsize=1 << 14)(self._find_likelihood)
 
     def best(
-        self, words: Sequence[Word], keys: Sequence[str], spare: Sequence[int]
+        self, words: Sequence[Word], phrases: Sequence[Phrase], spare: Sequence[int]
     ) -> list[tuple[float, list[Word]]]:
         """The likeliest spellings, found from the right.
 
-        ``keys`` has the lemma of each word's phrase, and ``spare`` its bits that another says too.
+        ``phrases`` has each word's phrase, and ``spare`` its bits that another word says too.
         """
         found = [(0.0, list(words))]
         for place, word in reversed(list(enumerate(words))):
             if len(options := self._options(word, spare[place])) < 2:
                 continue
-            last, head = words[place - 1], None if word.lemma else keys[place] or None
-            before = (last.cell.cat, last.form[-1], last.lemma and keys[place - 1])
-            numbers, longer = [self.names.get(each.form, 0) for each in options], []
+            longer = []
             for score, spelled in found:
-                following = spelled[place + 1].form if place + 1 < len(words) else ""
-                starts = [following[:end] for end in STARTS]
-                chains = _chains(word.cell.cat, starts, before if place else ("",) * 3, head)
-                factors = self.votes.factors(chains, numbers)
-                weights = [a * b for a, b in zip(options.values(), factors, strict=True)]
+                clues = _clues(spelled, place, phrases)
+                weights = {
+                    each: count * self._likelihood(each.cell.cat, each.form, clues)
+                    for each, count in options.items()
+                }
+                total, least = sum(weights.values()), LEAST * max(weights.values())
                 longer += [
-                    (score + log(weight / sum(weights)), spelled, each)
-                    for each, weight in zip(options, weights, strict=True)
-                    if weight > LEAST * max(weights)
+                    (score + log(weight / total), spelled, each)
+                    for each, weight in weights.items()
+                    if weight > least
                 ]
             longer.sort(key=lambda each: -each[0])
             found = [(s, [*old[:place], new, *old[place + 1 :]]) for s, old, new in longer[:WIDTH]]
         return found
+
+    def _find_likelihood(self, cat: str, form: str, clues: _Clues) -> float:
+        likelihood, chains = 1.0, _chains(_Form(cat, form, form[:1], form[-1:]), clues)
+        for votes, chain, clue in zip(self.votes, chains, clues, strict=True):
+            likelihood *= votes.chance(chain, self.names.get(clue, -1))
+        return likelihood
 
     def _options(self, word: Word, spare: int) -> dict[Word, float]:
         """Its forms with their counts, or nothing if there is no choice."""
@@ -90,3 +129,13 @@ class Spelling:
                         other = word._replace(cell=twin, gives=word.gives & ~dropped, form=form)
                         options[other] = TWIN * count
         return options
+
+
+def _clues(words: Sequence[Word], place: int, phrases: Sequence[Phrase]) -> _Clues:
+    following = words[place + 1].form.lower() if place + 1 < len(words) else ""
+    cat, before = "", ""
+    if place:
+        cat = words[place - 1].cell.cat
+        before = phrases[place - 1].key if words[place - 1].lemma else words[place - 1].form
+    head = "" if words[place].lemma else phrases[place].key
+    return _Clues(following[:1], following, cat, before, phrases[place].role, head)

@@ -1,9 +1,12 @@
 """How the corpus's examples decide a choice: those that are like the case in hand vote.
 
-A *context* is a tuple of features, and a *chain* is a list of ever narrower contexts. Where an
-option is seen n times in a context, and E times would be expected from the wider one, its estimate
-is multiplied by (n + a) / (E + a). The first chain gives an estimate p. Each other chain starts
-from that, and its factors are the evidence that it adds.
+A *context* is a tuple of features, and a *chain* is a list of ever narrower contexts. Each is
+smoothed towards the one before, by Witten and Bell's method. Say that the XCOMPs of *want* are 99
+with *to* and one without: that is N = 100 examples of T = 2 kinds. If *to* has the estimate p among
+all XCOMPs, it has (99 + aT · p) / (N + aT) among these. The larger a is, the less a context counts.
+
+The first chain gives an estimate. Each other chain starts from that, and the factor by which it
+changes it is the evidence that it adds.
 
 The function that lists a case's chains is given columns of the corpus to count them, and single
 values to ask.
@@ -19,7 +22,10 @@ from typing import Any
 
 import numpy as np
 
-Chains = Sequence[Sequence[tuple[Any, ...]]]
+Context = tuple[Any, ...]
+Chains = Sequence[Sequence[Context]]
+_Counter = Callable[[Context], tuple[dict[int, int], int]]
+"""Gives the count of each outcome in a context, and their total."""
 
 _MULTIPLIER, _WORD = 0x9E3779B97F4A7C15, (1 << 64) - 1
 _OUTCOME = (1 << 22) - 1
@@ -27,17 +33,21 @@ _OUTCOME = (1 << 22) - 1
 
 
 class Votes:
-    """``names`` has the number for each string in the corpus's columns. ``prior`` is the a."""
+    """``names`` has the number for each string in the corpus's columns. ``doubt`` is the a."""
 
     def __init__(
-        self, chains: Chains, outcomes: np.ndarray, names: Mapping[Hashable, int], prior: float
+        self, chains: Chains, outcomes: np.ndarray, names: Mapping[Hashable, int], doubt: float
     ) -> None:
-        self.prior = prior
+        self.doubt, self._outcomes = doubt, len(names)
         self._counts = [[_counter(each, outcomes, names) for each in chain] for chain in chains]
 
     def seen(self, chains: Chains) -> Mapping[int, int]:
         """The outcomes in a case's widest context, with their counts."""
         return self._counts[0][0](chains[0][0])[0]
+
+    def chance(self, chain: Sequence[Context], outcome: int) -> float:
+        """The estimate of one outcome among all that there could be, by a single chain."""
+        return self._smoothed(self._counts[0], chain, [outcome], [1 / self._outcomes])[0]
 
     def weights(self, chains: Chains, options: Sequence[int]) -> list[float]:
         """Each option's estimate, with all the evidence."""
@@ -48,23 +58,32 @@ class Votes:
         return self._voted(chains, options)[1]
 
     def _voted(self, chains: Chains, options: Sequence[int]) -> tuple[list[float], list[float]]:
-        first, factors = [1 / len(options)] * len(options), [1.0] * len(options)
-        prior = self.prior
-        for counters, chain in zip(self._counts, chains, strict=True):
-            shares = first
-            for counter, context in zip(counters, chain, strict=True):
-                seen, total = counter(context)
-                if not total:
-                    break
-                shares = [
-                    share * (seen.get(option, 0) + prior) / (total * share + prior)
-                    for option, share in zip(options, shares, strict=True)
-                ]
-            if counters is self._counts[0]:
-                first = shares
-            elif shares is not first:
+        (counters, chain), *others = zip(self._counts, chains, strict=True)
+        first = self._smoothed(counters, chain, options, [1 / len(options)] * len(options))
+        factors = [1.0] * len(options)
+        for counters, chain in others:
+            shares = self._smoothed(counters, chain, options, first)
+            if shares is not first:
                 factors = list(map(mul, factors, map(truediv, shares, first)))
         return first, factors
+
+    def _smoothed(
+        self,
+        counters: list[_Counter],
+        chain: Sequence[Context],
+        options: Sequence[int],
+        shares: list[float],
+    ) -> list[float]:
+        for counter, context in zip(counters, chain, strict=True):
+            seen, total = counter(context)
+            if not total:
+                break
+            unseen = self.doubt * len(seen)
+            shares = [
+                (seen.get(option, 0) + unseen * share) / (total + unseen)
+                for option, share in zip(options, shares, strict=True)
+            ]
+        return shares
 
 
 def hashed(columns: tuple[Any, ...], size: int) -> np.ndarray:
@@ -85,9 +104,7 @@ def hash_of(context: tuple[Any, ...], names: Mapping[Hashable, int]) -> int:
     return key
 
 
-def _counter(
-    columns: tuple[Any, ...], outcomes: np.ndarray, names: Mapping[Hashable, int]
-) -> Callable[[tuple[Any, ...]], tuple[dict[int, int], int]]:
+def _counter(columns: Context, outcomes: np.ndarray, names: Mapping[Hashable, int]) -> _Counter:
     """Count the outcomes by context. Only the contexts that are asked for become dicts."""
     keys = hashed(columns, len(outcomes)) & np.uint64(_WORD - _OUTCOME) | outcomes.astype(np.uint64)
     keys, counts = np.unique(keys, return_counts=True)

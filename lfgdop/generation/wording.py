@@ -21,7 +21,7 @@ FAULT = -12.0
 """The log factor for an atom that no word says, or a word that breaks agreement."""
 LEFT_TO_OTHERS = -1.0
 """For an unsaid atom that other phrases often say, such as a noun's CASE."""
-ADDING, EACH_ADDED = -4.0, -0.3
+ADDING, EACH_ADDED = -6.0, -0.3
 """For saying what the input does not, and for each such atom."""
 BLOCKED, FAR_FETCHED = -10.0, -3.5
 """For *I are* where there is *I am*, unless the rival is this much less likely."""

@@ -6,21 +6,33 @@
     TENSE=              it is taken out
     TOPIC=OBJ           one unit has both functions
     OBJ PRED=cat        another lemma, in the same frame
+    PRED=sleep<SUBJ>    another lemma and frame
 
-A path goes through a set to each of its members.
+A path goes through a set to each of its members. A change may have `consequences`.
 """
 
 from __future__ import annotations
 
 from collections.abc import Iterable
 from dataclasses import replace
+from typing import NamedTuple
 
-from lfgdop.errors import UsageError
+from lfgdop.errors import InputError, UsageError
+from lfgdop.formats.lfgbank_tokens import read_form
+from lfgdop.generation.consequences import follow, loosen
+from lfgdop.generation.examples import PRONOUN
 from lfgdop.generation.features import Features
+from lfgdop.generation.lexicon import Lexicon
 from lfgdop.generation.plan import Unsayable
-from lfgdop.lfg import CHECK, MEMBERS, PRED, FStructure, SemanticForm, Unit, Value, forms, links
+from lfgdop.lfg import CHECK, MEMBERS, PRED, FStructure, SemanticForm, Unit, forms, links
 
-Edit = tuple[list[str], list[str]]
+
+class Edit(NamedTuple):
+    """``value`` has the words after the sign: an atom, a path, a semantic form, or none."""
+
+    path: list[str]
+    attribute: str
+    value: list[str]
 
 
 def read_edits(texts: str | Iterable[str]) -> list[Edit]:
@@ -29,9 +41,12 @@ def read_edits(texts: str | Iterable[str]) -> list[Edit]:
     for text in [texts] if isinstance(texts, str) else texts:
         for each in filter(str.strip, text.split(";")):
             path, sign, value = each.partition("=")
-            if not (sign and path.strip()):
+            if not (sign and _steps(path)):
                 raise UsageError(f"{each.strip()!r} is no change; write one like 'SUBJ NUM=pl'")
-            edits.append((_steps(path), _steps(value)))
+            *steps, attribute = _steps(path)
+            edits.append(Edit(steps, attribute, _steps(value)))
+            if attribute == PRED:
+                _form(edits[-1], {})
     return edits
 
 
@@ -41,30 +56,47 @@ def _steps(text: str) -> list[str]:
     return (text[2:-1] if text[:2] in ("(^", "(↑") and text[-1] == ")" else text).split()
 
 
-def edited(fstructure: FStructure, root: int, edits: list[Edit], features: Features) -> FStructure:
-    units = [dict(unit) for unit in fstructure]
-    for (*path, attribute), said in edits:
-        holders = _followed(units, root, path)
-        if not holders:
-            raise Unsayable(root, f"{' '.join(path)} leads to no unit")
-        for holder in _conjuncts(units, holders, attribute):
-            is_link = said and attribute in features.functions
-            targets = (
-                _followed(units, holder, said) or _followed(units, root, said) if is_link else []
-            )
-            if is_link and not targets:
-                raise Unsayable(holder, f"{' '.join(said)} leads to no unit")
-            unit = units[_bundle(units, holder, attribute, features)]
-            value: Value = targets[0] if is_link else " ".join(said)
-            if attribute == PRED and said:
-                value = replace(
-                    next(iter(forms(unit)), SemanticForm("")), lemma=str(value).strip("'")
-                )
-            if said:
-                unit[attribute] = value
+def edited(fstructure: FStructure, root: int, edits: list[Edit], lexicon: Lexicon) -> FStructure:
+    """CHECK is left out, since what it says of the old words would clash with the new."""
+    units, features = list(without_check(fstructure)), lexicon.features
+    loosen(units)
+    asked: dict[int, set[str]] = {}
+    for edit in edits:
+        if not (holders := _followed(units, root, edit.path)):
+            raise Unsayable(root, f"{' '.join(edit.path)} leads to no unit")
+        for holder in _conjuncts(units, holders, edit.attribute):
+            number = _bundle(units, holder, edit.attribute, features)
+            unit, old = units[number], dict(units[number])
+            if not edit.value:
+                unit.pop(edit.attribute, None)
+            elif edit.attribute == PRED:
+                unit[PRED] = _form(edit, unit)
+            elif edit.attribute in features.functions:
+                unit[edit.attribute] = _target(units, holder, root, edit.value)
             else:
-                unit.pop(attribute, None)
+                unit[edit.attribute] = " ".join(edit.value)
+            asked.setdefault(number, set()).add(edit.attribute)
+            follow(units, number, old, asked[number], lexicon)
     return tuple(units)
+
+
+def _form(edit: Edit, unit: Unit) -> SemanticForm:
+    """With the unit's old frame, unless the change has one."""
+    text = " ".join(edit.value)
+    text = text[1:-1] if len(text) > 1 and text[0] == text[-1] == "'" else text
+    if "<" not in text:
+        return replace(next(iter(forms(unit)), SemanticForm("")), lemma=text)
+    try:
+        return read_form(f"'{text}'")
+    except InputError as error:
+        raise UsageError(str(error)) from None
+
+
+def _target(units: list[Unit], holder: int, root: int, path: list[str]) -> int:
+    for start in holder, root:
+        if reached := _followed(units, start, path):
+            return reached[0]
+    raise Unsayable(holder, f"{' '.join(path)} leads to no unit")
 
 
 def _followed(units: list[Unit], start: int, path: list[str]) -> list[int]:
@@ -73,12 +105,12 @@ def _followed(units: list[Unit], start: int, path: list[str]) -> list[int]:
         holders = _conjuncts(units, reached, step)
         reached = [to for holder in holders for name, to in links(units[holder]) if name == step]
         if not (reached or place):
-            reached = [
-                n
-                for n, unit in enumerate(units)
-                if step in (*(f.lemma for f in forms(unit)), unit.get("PRON-FORM"))
-            ]
+            reached = [number for number, unit in enumerate(units) if _is_called(unit, step)]
     return list(dict.fromkeys(reached))
+
+
+def _is_called(unit: Unit, name: str) -> bool:
+    return name == unit.get(PRONOUN) or any(form.lemma == name for form in forms(unit))
 
 
 def _conjuncts(units: list[Unit], holders: list[int], attribute: str) -> list[int]:
@@ -94,12 +126,14 @@ def _conjuncts(units: list[Unit], holders: list[int], attribute: str) -> list[in
 
 def _bundle(units: list[Unit], holder: int, attribute: str, features: Features) -> int:
     """The unit itself, unless the corpus keeps the attribute in a bundle under it."""
+    if attribute == PRED or attribute in units[holder]:
+        return holder
     paths = [
         path
         for (up, path), attributes in features.bits.items()
         if not up and attribute in attributes and features.functions.isdisjoint(path)
     ]
-    for step in min(paths, key=len, default=()) if attribute not in (*units[holder], PRED) else ():
+    for step in min(paths, key=len, default=()):
         if type(inner := units[holder].get(step)) is not int:
             inner = units[holder][step] = len(units)
             units.append({})

@@ -204,6 +204,7 @@ class Examples:
         for column, of_word in (cat, self.cat), (key, self.key), (frame, self.frame):
             column[top[self.heads]] = of_word[self.heads]
         np.maximum.at(force, top, self.force)
+        self.own_frame = frame
 
         is_helper = ~(self.has_form | self.is_mark | self.is_named)
         helpers = words[is_helper[words] & ((cat > 0) | (self.first >= 0))[top[words]]]

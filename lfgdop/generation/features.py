@@ -6,7 +6,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Container, Iterable, Iterator
+from collections.abc import Callable, Container, Iterable, Iterator
 from functools import cache, reduce
 from operator import or_
 from typing import NamedTuple
@@ -92,31 +92,42 @@ class Features:
         self.all_at = {place: sum(rivals.values()) for place, rivals in self.rivals.items()}
         self.every = sum(self.all_at.values())
         self.highest = max((up for up, _ in self.bits), default=0)
-        self.further: dict[Place, set[tuple[str, Place]]] = {}
-        for up, path in self.bits:
-            for end, step in enumerate(path):
-                self.further.setdefault((up, path[:end]), set()).add((step, (up, path[: end + 1])))
+        self.further: dict[Place, list[tuple[str, Place, bool]]] = {}
+        """Each step from a place, where it leads, and whether that is a bundle, as TNS-ASP is."""
+        places = {(up, path[: end + 1]) for up, path in self.bits for end in range(len(path))}
+        for up, (*path, step) in sorted(places):
+            is_bundle = step not in self.functions and UNCERTAIN not in step
+            further = step, (up, (*path, step)), is_bundle
+            self.further.setdefault((up, tuple(path)), []).append(further)
         self.values: dict[str, set[Value]] = {}
         for _, attribute, value in self.listed:
             self.values.setdefault(attribute, set()).add(value)
-        self.hidden = self.spelled = self.privative = self.agreement = 0
-        for number, ((up, path), attribute, value) in enumerate(self.listed):
-            bit, is_hidden = 1 << number, CHECK in path
-            self.hidden |= bit * is_hidden
-            self.spelled |= bit * (value == WORD)
-            # With no other value to have, as with PERF +, to be absent is to be denied.
-            is_alone = len(self.values[attribute]) == 1 or attribute == PRED
-            self.privative |= bit * (is_alone and not is_hidden)
-            self.agreement |= bit * bool(up or self.functions.intersection(path))
+        self.hidden = self._where(lambda each: CHECK in each.place[1])
+        self.spelled = self._where(lambda each: each.value == WORD)
+        """Those whose value is the word itself."""
+        self.named = self.spelled & ~self.hidden
+        self.privative = ~self.hidden & self._where(
+            lambda each: each.attribute == PRED or len(self.values[each.attribute]) == 1
+        )
+        """Those with no other value to have, as PERF + has none. To be absent is to be denied."""
+        self.agreement = self._where(
+            lambda each: each.place[0] > 0 or not self.functions.isdisjoint(each.place[1])
+        )
+        """Those that lie in another phrase's unit."""
+        self.upward = self._where(lambda each: each.place[0] > 0)
+        """Those that lie above, as a determiner's NUM does."""
         self.clashes = self.with_attribute({CLASH[0]})
         self.force = self.with_attribute({CLAUSE_TYPE}) & ~self.agreement
         outside = {each.attribute for _, each in self._of_mask(self.agreement)}
         self.contested = self.with_attribute(outside) | self.force
-        self.named = self.spelled & ~self.hidden
+        """Those that the words of two phrases could both say."""
         self.bars = cache(self._bars)
 
     def with_attribute(self, names: Container[str]) -> int:
-        return union(1 << n for n, each in enumerate(self.listed) if each.attribute in names)
+        return self._where(lambda each: each.attribute in names)
+
+    def _where(self, holds: Callable[[Feature], bool]) -> int:
+        return union(1 << number for number, each in enumerate(self.listed) if holds(each))
 
     def _of_mask(self, mask: int) -> list[tuple[int, Feature]]:
         found = []
@@ -131,31 +142,39 @@ class Features:
 
     def demand(self, plan: Plan, phrase: Phrase) -> tuple[Demand, dict[Place, Site]]:
         """Also where each place is. One behind a function that the input lacks is false."""
+        sites = self._sites(plan, phrase)
         true = false = own = reached = 0
-        sites: dict[Place, Site] = {}
-        queue: list[tuple[Place, int, Path]] = []
+        for place, (number, missing) in sites.items():
+            if place not in self.bits:
+                continue
+            reached |= self.all_at[place]
+            if missing:
+                continue
+            attributes, rivals, given = self.bits[place], self.rivals[place], plan.units[number]
+            is_own = not place[0] and phrase.bundles.get(place[1]) == number
+            for attribute, value in plan.agreeing[number].items():
+                if not (values := attributes.get(attribute)):
+                    continue
+                false |= rivals[attribute]
+                # An unspoken unit that others share has its form from one word alone.
+                if is_own or attribute != PRED:
+                    bits = values.get(value, 0) | (values.get(WORD, 0) if type(value) is str else 0)
+                    true |= bits
+                    if is_own and attribute in given and not is_null(given):
+                        own |= bits
+        return Demand(true, (false | self.every & ~reached) & ~true, own), sites
+
+    def _sites(self, plan: Plan, phrase: Phrase) -> dict[Place, Site]:
+        queue: list[tuple[Place, Site]] = []
         above: Phrase | None = phrase
         while above and len(queue) <= self.highest:
-            queue.append(((len(queue), ()), above.unit, ()))
+            queue.append(((len(queue), ()), (above.unit, ())))
             above = above.mother
-        for place, number, missing in queue:
-            sites[place], unit = (number, missing), {} if missing else plan.units[number]
-            if attributes := self.bits.get(place):
-                rivals, here = self.rivals[place], 0
-                reached |= self.all_at[place]
-                is_own = not place[0] and phrase.bundles.get(place[1]) == number
-                for attribute in attributes.keys() & unit.keys():
-                    values, value = attributes[attribute], unit[attribute]
-                    # An unspoken unit that others share has its form from one word alone.
-                    if is_own or attribute != PRED:
-                        here |= values.get(value) or 0
-                        here |= values.get(WORD, 0) if type(value) is str else 0
-                    false |= rivals[attribute]
-                true |= here
-                own |= here if is_own and not is_null(unit) else 0
-            for step, further in self.further.get(place, ()):
-                if not missing and step in plan.steps[number]:
-                    queue.append((further, plan.steps[number][step], ()))
-                elif step not in unit and step not in self.functions and UNCERTAIN not in step:
-                    queue.append((further, number, (*missing, step)))
-        return Demand(true, (false | self.every & ~reached) & ~true, own), sites
+        for place, (number, missing) in queue:
+            steps, unit = ({}, {}) if missing else (plan.steps[number], plan.units[number])
+            for step, further, is_bundle in self.further.get(place, ()):
+                if step in steps:
+                    queue.append((further, (steps[step], ())))
+                elif is_bundle and step not in unit:
+                    queue.append((further, (number, (*missing, step))))
+        return dict(queue)

@@ -98,9 +98,7 @@ class BagGenerator:
         fstructure = with_conjuncts_in_order(whole)
         try:
             if edits:
-                # What CHECK says of the old words would clash with the new.
-                fstructure = without_check(fstructure)
-                fstructure = edited(fstructure, whole.root, edits, self.realizer.features)
+                fstructure = edited(fstructure, whole.root, edits, self.realizer.lexicon)
             elif not whole.cstructure:
                 _require_reached(fstructure)
             sentences = self._with_or_without_check(fstructure, whole.root, n_best)

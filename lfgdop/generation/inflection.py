@@ -1,50 +1,53 @@
 """A lemma's form in a cell.
 
-A form that the corpus lacks comes from another cell that is always spelled alike (*eaten*, passive
-or perfect), and otherwise from the lemmas that end as this one does (*blicked*, like *kicked*).
+A form that the corpus lacks is made by analogy with the lemmas that end as this one does: *blicked*
+like *kicked*. It is made from another of the lemma's forms where the two nearly always differ in
+one way, as *parcouru* and *parcourue* do, and otherwise from the lemma.
 """
 
 from __future__ import annotations
 
+import unicodedata
 from collections import Counter
-from collections.abc import Callable, Container
+from collections.abc import Callable
 from functools import cache, lru_cache
 from os.path import commonprefix
 
 from lfgdop.generation.lexicon import FREQUENT, OPEN_CLASS, Cell, Lexicon
 from lfgdop.text.lemmas import analogy
 
-ALIKE = 0.95
-"""Two cells are spelled alike if this share of their lemmas are."""
-SAMPLE = 200
-"""About how many of a cell's lemmas are compared with the dictionary."""
+REGULAR, FEWEST = 0.9, 3
+"""One cell follows from another if this share of their lemmas agree, and at least so many."""
+BARE = 0.95
+"""The share of a cell's forms that must be their lemmas, or be in a dictionary under one tag."""
+SAMPLE = 100
+"""About how many of a cell's lemmas are compared."""
+VOWELS = frozenset("aeiouy\u0131")
+
+Change = tuple[str, str]
+"""An ending, and what takes its place."""
+SAME = ("", "")
 
 
 class Inflection:
     def __init__(self, lexicon: Lexicon, is_english: bool) -> None:
         self.lexicon, self.words, self.is_english = lexicon, lexicon.words, is_english
         self.forms = lru_cache(maxsize=1 << 15)(self._forms)
-        self._analogy, self._is_alike = cache(self._find_analogy), cache(self._find_is_alike)
-        self._is_bare = cache(self._find_is_bare)
+        self._analogy, self._change = cache(self._find_analogy), cache(self._find_change)
+        self._models, self._is_bare = cache(self._find_models), cache(self._find_is_bare)
+        self._has_tag = cache(self._find_has_tag)
 
     def _forms(self, lemma: str, cell: Cell) -> dict[str, int]:
         """Each form in lower case, the commonest first. There is none if no analogy applies."""
-        known, lower = self.words[cell].get(lemma, Counter()), lemma.lower()
+        known = self.words[cell].get(lemma)
+        total = known.total() if known else 0
         # A form that is seen once, where another is expected, is a slip of the pen.
-        if known.total() < 2 and lemma not in ("", "pro") and self._is_bare(cell):
-            return {lower: 1}
+        if total < 2 and lemma not in ("", "pro") and self._is_bare(cell):
+            return {lemma.lower(): 1}
         if known:
-            return {
-                form: n for form, n in known.most_common() if n > 1 or known.total() < FREQUENT
-            } or dict(known)
-        for other, _ in self.lexicon.paradigms.get(lemma, Counter()).most_common():
-            if self._is_alike(other, cell):
-                return self.forms(lemma, other)
-        guess = self._analogy(cell)(lower)
-        if self.is_english and guess != lower:
-            for tag, listed in _dictionary(lower).items():
-                if self._is_alike(tag, cell):
-                    return {listed[0]: 1}
+            usual = {form: n for form, n in known.most_common() if n > 1 or total < FREQUENT}
+            return usual or dict(known)
+        guess = self._guess(lemma, cell)
         return {guess: 1} if guess else {}
 
     def nearest(self, lemma: str, cell: Cell) -> str:
@@ -53,50 +56,88 @@ class Inflection:
         other = min(paradigm, key=lambda each: (each.gives ^ cell.gives).bit_count(), default=None)
         return self._usual(lemma, other) if other else lemma.lower()
 
-    def spelled(self, lemma: str, form: str) -> str:
-        """A form with its lemma's capitals or, for a pronoun or a function word, its usual ones."""
-        if known := self.lexicon.spellings.get((lemma, form)):
-            return max(known, key=known.__getitem__)
-        if form == lemma.lower():
-            return lemma
-        size = len(commonprefix([lemma.lower(), form]))  # noqa: RUF071
-        return lemma[:size] + form[size:]
+    def _guess(self, lemma: str, cell: Cell) -> str | None:
+        lower, paradigm = lemma.lower(), self.lexicon.paradigms.get(lemma, ())
+        # No analogy leads from "hide" to "hid", so English has the lemmatiser's dictionary too.
+        for tag, listed in _dictionary(lower).items() if self.is_english else ():
+            if self._has_tag(cell, tag):
+                return listed[0]
+        changes = [(change, other) for other in paradigm if (change := self._change(other, cell))]
+        for (old, new), other in sorted(changes, key=lambda each: len("".join(each[0]))):
+            if (form := self._usual(lemma, other)).endswith(old):
+                return form.removesuffix(old) + new
+        # An ending may harmonise with the last vowel, so the lemmas that share it are asked first.
+        return self._analogy(cell, _last_vowel(lower))(lower) or self._analogy(cell, None)(lower)
 
     def _usual(self, lemma: str, cell: Cell) -> str:
         forms = self.words[cell][lemma]
         return max(forms, key=forms.__getitem__)
 
-    def _find_analogy(self, cell: Cell) -> Callable[[str], str | None]:
-        """A cell with few lemmas also learns from those of its category that are spelled alike."""
+    def _find_analogy(self, cell: Cell, vowel: str | None) -> Callable[[str], str | None]:
+        return analogy((a, b) for a, b, last in self._models(cell) if vowel in (last, None))
+
+    def _find_models(self, cell: Cell) -> list[tuple[str, str, str]]:
+        """Its lemmas, each with its form and its last vowel.
+
+        A cell with few also learns from those of its category that are spelled alike.
+        """
         cells = [cell]
         if len(self.words[cell]) < OPEN_CLASS:
-            cells += [each for each in self.lexicon.cells[cell.cat] if self._is_alike(each, cell)]
-        return analogy(
-            (lemma.lower(), self._usual(lemma, c)) for c in cells for lemma in self.words[c]
-        )
+            cells += [c for c in self.lexicon.cells[cell.cat] if self._change(c, cell) == SAME]
+        return [
+            (lemma.lower(), self._usual(lemma, each), _last_vowel(lemma.lower()))
+            for each in cells
+            for lemma in self.words[each]
+        ]
 
     def _find_is_bare(self, cell: Cell) -> bool:
         """Whether its forms are just their lemmas."""
         same = [lemma.lower() in forms for lemma, forms in self.words[cell].items()]
-        return sum(same) >= ALIKE * len(same)
+        return sum(same) >= BARE * len(same)
 
-    def _find_is_alike(self, source: Cell | str, cell: Cell) -> bool:
-        """``source`` is a cell, or a tag in the English dictionary."""
-        lemmas = list(self.words[cell])
-        others: dict[str, Container[str] | None]
-        if isinstance(source, str):
-            others = {
-                each: _dictionary(each).get(source) for each in lemmas[:: len(lemmas) // SAMPLE + 1]
-            }
-        else:
-            others = {each: self.words[source].get(each) for each in lemmas}
-        votes = [self._usual(lemma, cell) in forms for lemma, forms in others.items() if forms]
-        return len(votes) >= min(len(lemmas), 3) and sum(votes) >= ALIKE * len(votes)
+    def _find_change(self, source: Cell, cell: Cell) -> Change | None:
+        """The one that leads from a cell's forms to another's, if there is one."""
+        shared = sorted(self.words[source].keys() & self.words[cell].keys())
+        least = min(len(self.words[cell]), FEWEST)
+        if not shared or len(shared) < least:
+            return None
+        changes = Counter(
+            _difference(self._usual(lemma, source), self._usual(lemma, cell))
+            for lemma in _sample(shared)
+        )
+        change, count = changes.most_common(1)[0]
+        is_regular = count >= REGULAR * changes.total() and (count >= FEWEST or change == SAME)
+        return change if is_regular else None
+
+    def _find_has_tag(self, cell: Cell, tag: str) -> bool:
+        """Whether a cell's forms are those that the English dictionary has under some tag."""
+        lemmas = _sample(list(self.words[cell]))
+        votes = [
+            self._usual(lemma, cell) in listed
+            for lemma in lemmas
+            if (listed := _dictionary(lemma).get(tag))
+        ]
+        return len(votes) >= min(len(lemmas), FEWEST) and sum(votes) >= BARE * len(votes)
+
+
+def _sample(lemmas: list[str]) -> list[str]:
+    return lemmas[:: len(lemmas) // SAMPLE + 1]
+
+
+def _difference(old: str, new: str) -> Change:
+    size = len(commonprefix([old, new]))  # noqa: RUF071
+    return old[size:], new[size:]
+
+
+def _last_vowel(word: str) -> str:
+    for letter in reversed(word):
+        if unicodedata.normalize("NFD", letter)[0] in VOWELS:
+            return letter
+    return ""
 
 
 @lru_cache(maxsize=1 << 12)
 def _dictionary(lemma: str) -> dict[str, tuple[str, ...]]:
-    """No analogy leads from *hide* to *hid*, so English has the lemmatiser's dictionary too."""
     from lemminflect import getAllInflections
 
     listed = getAllInflections(lemma)

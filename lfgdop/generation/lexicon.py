@@ -10,11 +10,12 @@ from collections.abc import Callable
 from functools import cache, lru_cache
 from itertools import product
 from math import log
+from os.path import commonprefix
 from typing import NamedTuple
 
 import numpy as np
 
-from lfgdop.dop.annotated.descriptions import SELF, STEM
+from lfgdop.dop.annotated.descriptions import SELF, STEM, WORD
 from lfgdop.generation.examples import Examples, Frame
 from lfgdop.generation.features import Features, union
 from lfgdop.lfg import SemanticForm
@@ -50,7 +51,7 @@ class Word(NamedTuple):
 
 class Lexicon:
     def __init__(self, examples: Examples, features: Features) -> None:
-        self.features = features
+        self.examples, self.features = examples, features
         self.words: dict[Cell, dict[str, Counter[str]]] = defaultdict(lambda: defaultdict(Counter))
         """By cell and lemma. A word with no semantic form has the lemma ""."""
         self.paradigms: dict[str, Counter[Cell]] = defaultdict(Counter)
@@ -74,7 +75,7 @@ class Lexicon:
         self.endings = cache(self._endings)
         remember: Callable = lru_cache(maxsize=1 << 15)
         self.chance, self.twins = remember(self._chance), remember(self._twins)
-        self.dropped = remember(self._dropped)
+        self.dropped, self.is_idiom = remember(self._dropped), remember(self._is_idiom)
         self._lemmas, self._kinship = cache(self._find_lemmas), cache(self._find_kinship)
 
     def _read(self, examples: Examples) -> dict[int, Cell]:
@@ -144,6 +145,41 @@ class Lexicon:
             for cell in cells:
                 known[cell], self.words[cell][""] = max(known[cell], 1), forms
 
+    def spelled(self, lemma: str, form: str) -> str:
+        """A form with its lemma's capitals or, for a pronoun or a function word, its usual ones."""
+        if known := self.spellings.get((lemma, form)):
+            return max(known, key=known.__getitem__)
+        if form == lemma.lower():
+            return lemma
+        size = len(commonprefix([lemma.lower(), form]))  # noqa: RUF071
+        return lemma[:size] + form[size:]
+
+    def atoms(self, cell: Cell, word: str = "") -> dict[str, str]:
+        """Those that a word gives to its own unit."""
+        return {
+            attribute: word if value == WORD else value
+            for _, (place, attribute, value) in self.features.of_mask(cell.gives)
+            if place == (0, ()) and type(value) is str
+        }
+
+    def marker(self, role: str) -> dict[str, str]:
+        """The atoms of the word that most often marks a function, as *by* does an agent."""
+        examples, words = self.examples, self.examples.words
+        is_marker = examples.is_named[words] & ~examples.has_form[words]
+        in_role = examples.role[examples.top[words]] == examples.names.get(role, -1)
+        if not len(markers := words[is_marker & in_role]):
+            return {}
+        leaf = int(np.bincount(examples.leaf[markers]).argmax())
+        return self.atoms(self.cell_of[leaf], examples.subtrees.leaves[leaf].word.lower())
+
+    def _is_idiom(self, word: str, cell: Cell, following: str) -> bool:
+        """Whether the corpus often has an entry before some word, as in *a few dogs*."""
+        examples, names = self.examples, self.examples.names
+        forms = examples.word[examples.words]
+        is_pair = (forms[:-1] == names.get(word, -1)) & (forms[1:] == names.get(following, -1))
+        leaves = examples.leaf[examples.words[:-1][is_pair]]
+        return sum(self.cell_of[leaf] == cell for leaf in leaves) > 2
+
     def _chance(self, lemma: str, cell: Cell) -> float:
         """log P(cell | category, lemma), less for a category unlike those that the lemma has."""
         paradigm, borrowed = self.paradigms.get(lemma), BORROWING * self.openness[cell]
@@ -166,9 +202,8 @@ class Lexicon:
         if not differing & (cell.gives | ~self.shared):
             return differing
         # What a determiner demands of its noun, it demands in any cell that it borrows.
-        upward = union(bit for bit, each in features.of_mask(usual.gives) if each.place[0])
         attested = cell.gives & union(each.gives for each in paradigm)
-        return upward & ~cell.gives & ~features.bars(attested)
+        return usual.gives & features.upward & ~cell.gives & ~features.bars(attested)
 
     def _endings(self, frame: Frame, cell: Cell) -> list[tuple[float, int]]:
         """The rests that a cell may have in a frame, with log P(frame, case and pro | cell).

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from functools import lru_cache
 from math import inf
-from operator import add
 from typing import NamedTuple
 
 from lfgdop.dop.annotated.descriptions import SUBJECT, WORD, Path
@@ -12,9 +11,8 @@ from lfgdop.generation.examples import CLAUSE_TYPE, LAST, PRONOUN, ROOT, Frame, 
 from lfgdop.generation.features import Demand, Feature, Place, Site, atoms_of
 from lfgdop.generation.inflection import Inflection
 from lfgdop.generation.lexicon import Word
-from lfgdop.generation.patterns import Shape
 from lfgdop.generation.plan import Phrase, Plan, Unsayable
-from lfgdop.generation.selection import ANY, Daughter, Selection, Selector
+from lfgdop.generation.selection import Daughter, Selection, Selector
 from lfgdop.generation.wording import ADDING, FAULT, MARGIN, Wording, Wordings
 from lfgdop.lfg import MEMBERS, PRED, Value
 
@@ -32,10 +30,10 @@ GUESS = -7.0
 class Option(NamedTuple):
     """The words of one phrase, its head first. ``says`` has what another phrase could say too."""
 
-    shape: Shape
+    shape: int
     words: tuple[Word, ...]
     says: tuple[Feature, ...]
-    force: Value
+    force: str
 
 
 Scored = list[tuple[float, Option]]
@@ -73,10 +71,10 @@ class Options:
             first = below[phrase.conjuncts[0]][0]
             cat = self._set_category(first.option) if phrase.conjuncts[0].form else MEMBERS
             force = force or first.setting.force
-        selector = Selector(phrase.force or ANY, outer.role, frame, governor)
-        if phrase.mother and phrase.role in (MEMBERS, LAST) and not phrase.is_first_conjunct:
-            elder = below[phrase.mother.conjuncts[0]][0].option.shape.outer
-            selector = Selector(selector.force, elder, outer.role, "")
+        selector = Selector(outer.role, frame, governor, outer.role == ROOT, phrase.key)
+        if phrase.mother and outer is not phrase and not phrase.is_first_conjunct:
+            elder = below[phrase.mother.conjuncts[0]][0].option.shape
+            selector = selector._replace(function=elder, frame=outer.role, governor="")
 
         demand, sites = self._demand(plan, phrase)
         options = self._worded(plan, phrase, cat, demand, sites, selector)
@@ -121,9 +119,7 @@ class Options:
         # A conjunct or a set is voted on once both are known.
         function = "" if phrase.is_first_conjunct or phrase.conjuncts else selector.function
         head = frame_of(phrase.form) or cat
-        options = self._options(
-            phrase.lemma, head, demand, tuple(spelled), selector.force, function
-        )
+        options = self._options(phrase.lemma, head, demand, tuple(spelled), phrase.force, function)
         if not options:
             atoms = [f"{a} {v}" for a, v in atoms_of(plan.units[phrase.unit]) if a != PRED]
             raise Unsayable(phrase.unit, f"no word in the corpus has all of {', '.join(atoms)}")
@@ -137,44 +133,43 @@ class Options:
         selector: Selector,
         below: dict[Phrase, list[Choice]],
     ) -> Scored:
-        shapes = [option.shape for _, option in options]
-        if len(set(shapes)) == 1:
+        if len({(option.shape, option.force) for _, option in options}) == 1:
             return options
-        if phrase.is_first_conjunct and phrase.form and phrase.mother:
-            demand = self._demand(plan, phrase.mother)[0]
-            selected = [self._under_set(option, demand, selector) for _, option in options]
-        elif phrase.conjuncts:
-            first = below[phrase.conjuncts[0]][0].option.shape.outer
-            selected = self._selected(selector, [shape.outer or first for shape in shapes])
-        else:
-            selected = self.selection.by_governor(selector, [shape.outer for shape in shapes])
-
-        is_root = ROOT in (selector.function, selector.frame)
-        daughters = [Daughter(d.role, below[d][0].setting.cat, d.key) for d in phrase.daughters]
-        wholes = tuple([shape.whole for shape in shapes])
-        hinted = self.selection.by_daughters(selector.force, is_root, daughters, wholes)
         # A sentence with a subject is a clause, so it costs nothing to add that.
-        is_clause = is_root and not phrase.force and any(d.role == SUBJECT for d in daughters)
-        return _leading(
-            [
-                (score + vote + hint - ADDING * bool(is_clause and option.force), option)
-                for (score, option), vote, hint in zip(options, selected, hinted, strict=True)
-            ]
-        )
+        has_subject = any(each.role == SUBJECT for each in phrase.daughters)
+        refund = -ADDING if selector.is_root and has_subject and not phrase.force else 0
+        speaker = phrase.conjuncts[0] if phrase.conjuncts else phrase
+        selector = selector._replace(key=speaker.key)
+        daughters = [Daughter(d.role, below[d][0].setting.cat, d.key) for d in speaker.daughters]
 
-    def _selected(self, selector: Selector, outers: list[int]) -> list[float]:
-        by_function = self.selection.by_function(selector.force, selector.function, outers)
-        return list(map(add, by_function, self.selection.by_governor(selector, outers)))
+        def vote(shape: int, force: str) -> float:
+            score = self.selection.by_rest(shape, force, selector, daughters)
+            if phrase.is_first_conjunct or phrase.conjuncts:
+                score += self.selection.by_function(force, selector.function, [shape])[0]
+            return score
 
-    def _under_set(self, first: Option, demand: Demand, selector: Selector) -> float:
-        """A first conjunct is weighed by the best that its set can then do: *will come and go*."""
+        found = []
+        for score, option in options:
+            force = phrase.force or option.force
+            if phrase.conjuncts:
+                first = below[speaker][0]
+                score += vote(option.shape or first.option.shape, force or first.setting.force)
+            elif phrase.is_first_conjunct and phrase.form and phrase.mother:
+                ways = self._under_set(plan, phrase.mother, option)
+                force = force or phrase.mother.force
+                score += max((more + vote(shape, force) for more, shape in ways), default=FAULT)
+            else:
+                score += vote(option.shape, force)
+            found.append((score + refund * bool(option.force), option))
+        return _leading(found)
+
+    def _under_set(self, plan: Plan, whole: Phrase, first: Option) -> list[tuple[float, int]]:
+        """The shapes that its set can have, with their scores: *will* suits only *come*."""
         cat = self._set_category(first)
-        wordings, patterns = self.wordings.of("", cat, demand), self.wordings.patterns.of.get(cat)
-        if not wordings:
-            return FAULT
-        votes = self._selected(selector, [w.shape.outer or first.shape.outer for _, w in wordings])
-        best = max(score + vote for (score, _), vote in zip(wordings, votes, strict=True))
-        return best - (patterns[0].weight if patterns else 0)
+        patterns = self.wordings.patterns.of.get(cat)
+        usual = patterns[0].weight if patterns else 0
+        wordings = self.wordings.of("", cat, self._demand(plan, whole)[0])
+        return [(score - usual, each.shape or first.shape) for score, each in wordings]
 
     def _find_options(
         self,
@@ -187,11 +182,11 @@ class Options:
     ) -> Scored:
         """The options that a function leaves in the running."""
         scored = self.wordings.of(lemma, head, demand)
-        if function and len(outers := list({w.shape.outer: 0 for _, w in scored})) > 1:
-            votes = dict(
-                zip(outers, self.selection.by_function(force, function, outers), strict=True)
-            )
-            scored = [(score + votes[each.shape.outer], each) for score, each in scored]
+        if function:
+            votes = self.selection.by_function(force, function, [each.shape for _, each in scored])
+            scored = [
+                (score + vote, each) for (score, each), vote in zip(scored, votes, strict=True)
+            ]
         visible = self.lexicon.shared & ~self.features.hidden | self.features.agreement
         found, best, seen = Scored(), -inf, dict[tuple, list[int]]()
         for score, wording in sorted(scored, key=lambda each: -each[0]):
@@ -210,7 +205,7 @@ class Options:
                 best = max(best, score)
         return _leading(found)
 
-    def _option(self, shape: Shape, words: tuple[Word, ...]) -> Option:
+    def _option(self, shape: int, words: tuple[Word, ...]) -> Option:
         features = self.features
         says = {
             (at, attribute): Feature(at, attribute, word.form if value == WORD else value)
@@ -218,7 +213,7 @@ class Options:
             for _, (at, attribute, value) in features.of_mask(word.gives & features.contested)
         }
         force = says.get(((0, ()), CLAUSE_TYPE))
-        return Option(shape, words, tuple(says.values()), force.value if force else "")
+        return Option(shape, words, tuple(says.values()), str(force.value) if force else "")
 
     def _words(
         self, lemma: str, wording: Wording, spelled: Spelled, demand: Demand

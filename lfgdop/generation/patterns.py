@@ -3,7 +3,8 @@
 A *pattern* is the categories of a phrase's auxiliaries, such as HAVE[fin] BE[perf] before a
 V[pass]. A word that the input names, as ``PFORM on`` does, is in no pattern, and neither is a
 question mark. A cell's *kind* leaves out its agreement and its clause type, so *is* and *are* are
-of one kind.
+of one kind. A phrase's *shape* is what its governor selects: the kind of its first auxiliary, or
+else its head's category.
 """
 
 from __future__ import annotations
@@ -11,7 +12,7 @@ from __future__ import annotations
 from collections import Counter, defaultdict
 from functools import cache
 from math import log
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -34,17 +35,6 @@ class Pattern(NamedTuple):
     slots: tuple[str, ...]
 
 
-class Shape(NamedTuple):
-    """The names of what a governor selects, and of that with the head's kind.
-
-    A governor selects the kind of the first auxiliary, or else the head's category. A set with no
-    auxiliary has what its first conjunct has, which is 0 until that is known.
-    """
-
-    outer: Any
-    whole: Any
-
-
 class Patterns:
     def __init__(self, examples: Examples, lexicon: Lexicon) -> None:
         self.features, self.names = lexicon.features, examples.names
@@ -55,8 +45,7 @@ class Patterns:
             lexicon.cell_of.get, examples.leaf[examples.words]
         )
         self._count_patterns(examples, cells)
-        self.shapes = self._read_shapes(examples, cells)
-        """Columns over the nodes."""
+        self._read_shapes(examples, cells)
 
         marks = {lexicon.cell_of[leaf] for leaf in np.unique(examples.leaf[examples.is_mark])}
         self.marks = {c for c in marks if c.gives and all(map(is_mark, lexicon.words[c][""]))}
@@ -91,20 +80,20 @@ class Patterns:
         for (kind, force, others), count in together.items():
             self._with_entry[kind, force][others] = count
 
-    def _read_shapes(self, examples: Examples, cells: Array) -> Shape:
-        known, cats = examples.known(), examples.setting.cat
+    def _read_shapes(self, examples: Examples, cells: Array) -> None:
+        top, known, firsts = examples.top, examples.known(), examples.first_helpers
+        self.shapes = examples.setting.cat.copy()
+        """[nodes]: each phrase's. A set with no auxiliary has its first conjunct's."""
+        self.shapes[top[firsts]] = examples.numbered(lambda n: self._shown(known[n]), cells[firsts])
+        bare = np.setdiff1d(examples.sets, top[firsts])
+        self.shapes[bare] = self.shapes[examples.first[bare]]
 
-        def shown(words: Array) -> Array:
-            return examples.numbered(lambda n: self._shown(known[n]), cells[words])
-
-        inner, outer = cats.copy(), cats.copy()
-        inner[examples.top[examples.heads]] = shown(examples.heads)
-        outer[examples.sets] = 0
-        outer[examples.top[examples.first_helpers]] = shown(examples.first_helpers)
-        whole = examples.numbered(lambda *pair: pair, inner, outer)
-        bare = examples.sets[outer[examples.sets] == 0]
-        outer[bare] = outer[examples.first[bare]]
-        return Shape(outer, whole)
+        words = np.append(examples.heads, examples.helpers)
+        words = words[np.argsort(top[words], kind="stable")]
+        shown = examples.numbered(lambda n: self._shown(known[n]), cells[words])
+        sequences, known = examples.sequences(top[words], shown), examples.known()
+        self.said = examples.numbered(lambda n: (union(c.gives for c in known[n]),), sequences)
+        """[nodes]: names the atoms that a phrase's head and auxiliaries say, less agreement."""
 
     def _kind(self, cell: Cell) -> Cell:
         return Cell(cell.cat, cell.gives & ~self._variable)
@@ -112,13 +101,11 @@ class Patterns:
     def _shown(self, cell: Cell) -> Cell:
         return Cell(cell.cat, cell.gives & ~self._variable & ~self.features.hidden)
 
-    def _shape(self, cat: str, head: Cell | None, cells: tuple[Cell, ...]) -> Shape:
+    def _shape(self, cat: str, cells: tuple[Cell, ...]) -> int:
+        """That of a set with no auxiliary is 0, since it depends on the first conjunct."""
         if cells:
-            outer = self.names.get(self._shown(cells[0]), 0)
-        else:
-            outer = 0 if cat.startswith(MEMBERS) else self.names.get(cat, 0)
-        inner = self.names.get(self._shown(head) if head else cat, 0)
-        return Shape(outer, self.names.get((inner, outer), 0))
+            return self.names.get(self._shown(cells[0]), -1)
+        return 0 if cat.startswith(MEMBERS) else self.names.get(cat, -1)
 
     def _affinity(self, head: Cell | None, rest: int, cells: tuple[Cell, ...]) -> float:
         """The log factor for some words beside this very entry: an imperative has no *to*."""

@@ -14,6 +14,7 @@ from string import digits
 
 from lfgdop.annotate.entries import FILLERS
 from lfgdop.dop.annotated.descriptions import GAP, Path
+from lfgdop.generation.concord import in_concord
 from lfgdop.generation.examples import CLAUSE_TYPE, LAST, PRONOUN, ROOT, role_of
 from lfgdop.lfg import MEMBERS, PRED, FStructure, SemanticForm, Unit, forms, links
 
@@ -156,6 +157,7 @@ class Plan:
         stranding: Collection[int] = (),
     ) -> None:
         self.units, self.roles, self.stranding = units, roles, stranding
+        self.agreeing = in_concord(units)
         self.links = [list(links(unit)) for unit in units]
         self.steps = [{a: v for a, v in unit.items() if type(v) is int} for unit in units]
         self._lift()

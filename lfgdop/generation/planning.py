@@ -10,6 +10,7 @@ import numpy as np
 from lfgdop.annotate.entries import FILLERS
 from lfgdop.constraints.names import alternatives, nearest
 from lfgdop.dop.annotated.descriptions import GAP, SELF, SUBJECT, WORD, Path
+from lfgdop.generation.concord import members
 from lfgdop.generation.examples import Examples
 from lfgdop.generation.features import atoms_of
 from lfgdop.generation.lexicon import Lexicon
@@ -86,19 +87,14 @@ class Planner:
     def _controlled(self, units: list[Unit]) -> list[Unit]:
         """The input, with a subject for each complement that lacks one and is controlled."""
         units = [dict(unit) for unit in units]
-        for unit in units:
+        for holder, unit in enumerate(units):
             if type(form := unit.get(PRED)) is SemanticForm and len(form.governed) > 1:
                 frame = form.args, form.nonthematic
                 seen = self.control.get((form.lemma, *frame)) or self.control.get(frame)
                 clause, controller = max(seen, key=seen.__getitem__) if seen else ("", "")
-                below = [to for name, to in links(unit) if name == clause and controller in unit]
-                for number in below:
-                    inner = units[number]
-                    below += [
-                        to for name, to in links(inner) if name == MEMBERS and to not in below
-                    ]
-                    if any(SUBJECT in each.governed for each in forms(inner)):
-                        inner.setdefault(SUBJECT, unit[controller])
+                for number in members(units, holder, clause) if controller in unit else ():
+                    if any(SUBJECT in each.governed for each in forms(units[number])):
+                        units[number].setdefault(SUBJECT, unit[controller])
         return units
 
     def _check(self, units: list[Unit]) -> None:

@@ -9,12 +9,12 @@ from typing import NamedTuple
 
 from lfgdop.analysis import Analysis
 from lfgdop.generation.choice import best_choices
-from lfgdop.generation.examples import HEAD, LAST, Examples, Item, size_of
+from lfgdop.generation.examples import HEAD, LAST, ROOT, Examples, Item, frame_of, size_of
 from lfgdop.generation.features import Features
 from lfgdop.generation.inflection import Inflection
 from lfgdop.generation.lexicon import Lexicon, Word
 from lfgdop.generation.options import Choice, Options
-from lfgdop.generation.order import Order, Orders
+from lfgdop.generation.order import Order, Orders, Whole
 from lfgdop.generation.patterns import Patterns
 from lfgdop.generation.plan import Phrase, Plan, Unsayable
 from lfgdop.generation.planning import Planner
@@ -56,9 +56,9 @@ class Realizer:
         self.patterns = Patterns(examples, self.lexicon)
         self.planner = Planner(examples, self.lexicon, governable)
         wordings = Wordings(self.lexicon, self.patterns)
-        selection = Selection(examples, self.patterns.shapes, governable)
+        selection = Selection(examples, self.patterns)
         self.options = Options(wordings, selection, self.inflection, self.planner.stranded)
-        self.order, self.trees = Order(examples), Trees(examples)
+        self.order, self.trees = Order(examples, self.patterns.shapes), Trees(examples)
         self.punctuation, self.spelling = Punctuation(examples), Spelling(examples, self.inflection)
 
     def sentences(self, units: list[Unit], n_best: int) -> list[Analysis]:
@@ -86,9 +86,7 @@ class Realizer:
             if len(analyses) == n_best or score < found[0][0] + log(LEAST):
                 break
             if sentence.forms not in analyses:
-                analyses[sentence.forms] = sentence.analysis(
-                    exp(score), self.inflection, self.spacing
-                )
+                analyses[sentence.forms] = sentence.analysis(exp(score), self.lexicon, self.spacing)
         return list(analyses.values())
 
     def _worded(self, units: list[Unit], n_best: int) -> Iterator[_Draft]:
@@ -115,7 +113,7 @@ class Realizer:
             items = _items(phrase, parts, layouts)
             more, order = 0.0, [0]
             if len(items) > 1:
-                orders = found[phrase] = self.order.best(tuple(items), choice.setting)
+                orders = found[phrase] = self.order.best(tuple(items), _whole(phrase, choice))
                 more, order = orders[min(draft.ranks.get(phrase, 0), len(orders) - 1)]
             layouts[phrase] = self._layout(
                 phrase, choice, [(parts[n], items[n]) for n in order], parts[0]
@@ -164,6 +162,11 @@ class Realizer:
             sentence.words, sentence.owners, sentence.spare(self.features)
         )
         return [(score, sentence._replace(words=words)) for score, words in spellings]
+
+
+def _whole(phrase: Phrase, choice: Choice) -> Whole:
+    force, function = choice.setting.force, choice.setting.function
+    return Whole(force, function == ROOT, function, choice.option.shape, frame_of(phrase.form))
 
 
 def _items(phrase: Phrase, parts: list[Word | Phrase], layouts: dict[Phrase, Layout]) -> list[Item]:

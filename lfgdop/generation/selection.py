@@ -1,8 +1,8 @@
-"""How the corpus's phrases vote on the shape of a phrase like them.
+"""What decides between a phrase's shapes, such as *to sing* and *singing*.
 
-Its function and its governor select a shape: the XCOMP of *want* has *to*. A later conjunct's is
-selected by the first one's, as in *singing and dancing*. Its daughters hint at one: *not* brings
-*do*. Each vote is a log factor.
+Its function and its governor select one: the XCOMP of *want* has *to*. A later conjunct's is
+selected by the first one's, as in *singing and dancing*. Its daughters count too: *not* brings
+*do*. A first conjunct stands for its set, and has the shape of the set's auxiliary if there is one.
 """
 
 from __future__ import annotations
@@ -16,11 +16,11 @@ import numpy as np
 
 from lfgdop.dop.annotated.subtrees import Array
 from lfgdop.generation.examples import ROOT, Examples, rows
-from lfgdop.generation.patterns import Shape
-from lfgdop.generation.votes import Chains, Votes
+from lfgdop.generation.patterns import Patterns
+from lfgdop.generation.regression import Rivals, Weights
+from lfgdop.generation.votes import Chains, Context, Votes, hashed
 
-SELECTION, HINT = 2.0, 6.0
-"""How far the votes are doubted. Daughters are many, and each says little."""
+DOUBT = 2.0
 ANY = "(any)"
 """The clause type of an input that has none, which leaves it open."""
 
@@ -28,10 +28,11 @@ ANY = "(any)"
 class Selector(NamedTuple):
     """For a later conjunct, ``function`` is the first one's shape, and ``frame`` their function."""
 
-    force: Any
     function: Any
     frame: Any
     governor: Any
+    is_root: Any
+    key: Any
 
 
 class Daughter(NamedTuple):
@@ -40,88 +41,93 @@ class Daughter(NamedTuple):
     key: Any
 
 
-def _function_chains(force: Any, function: Any) -> Chains:
+def _chains(force: Any, function: Any) -> Chains:
     """The first chain's estimate is not used, since entries weigh the clause type themselves."""
     return [[(force,)], [(force, function)]]
 
 
-def _governor_chains(selector: Selector) -> Chains:
-    return [[selector[:1], selector[:2]], [selector[:3], selector[:4]]]
+def _contexts(shape: Any, force: Any, selector: Selector) -> list[Context]:
+    function, frame, governor, _, key = selector
+    return [
+        (shape, function, frame),
+        (shape, function, governor),
+        (shape, function, frame, governor),
+        (shape, force, key),
+    ]
 
 
-def _daughter_chains(force: Any, is_root: Any, daughter: Daughter) -> Chains:
-    return [[(force,), (force, is_root)], [(force, is_root, *daughter[:n]) for n in (1, 2, 3)]]
+def _daughter_contexts(shape: Any, force: Any, is_root: Any, daughter: Daughter) -> list[Context]:
+    return [
+        (shape, force, is_root, daughter.role),
+        (shape, daughter.role, daughter.cat),
+        (shape, daughter.role, daughter.key),
+    ]
 
 
 class Selection:
-    def __init__(self, examples: Examples, shapes: Shape, governable: frozenset[str]) -> None:
-        self.plain = governable | {"ADJUNCT"}
-        self._count_selectors(examples, shapes.outer)
-        self._count_daughters(examples, shapes.whole)
-        self._hint = lru_cache(maxsize=1 << 14)(self._find_hint)
+    """Scores are log factors."""
 
-    def _count_selectors(self, examples: Examples, shapes: Array) -> None:
-        """A first conjunct is no example, since its set stands for it."""
-        phrases = examples.phrases[
-            examples.first[examples.owner[examples.phrases]] != examples.phrases
-        ]
-        places, force = _under_each_force(examples, phrases)
-        phrases = phrases[places]
-        setting, is_later = rows(examples.setting, phrases), examples.is_conjunct[phrases]
+    def __init__(self, examples: Examples, patterns: Patterns) -> None:
+        phrases = np.setdiff1d(examples.phrases, examples.sets)
+        owners = examples.owner[phrases]
+        is_first = examples.first[owners] == phrases
+        stands_for = np.where(is_first, owners, phrases)
+        shapes, force = patterns.shapes[stands_for], examples.setting.force[stands_for]
+        setting = rows(examples.setting, phrases)
+        is_later = examples.is_conjunct[phrases] & ~is_first
         selector = Selector(
-            force,
-            np.where(is_later, shapes[examples.first[examples.owner[phrases]]], setting.function),
+            np.where(is_later, patterns.shapes[examples.first[owners]], setting.function),
             np.where(is_later, setting.function, setting.frame),
             np.where(is_later, 0, setting.governor),
+            setting.function == examples.names[ROOT],
+            setting.key,
         )
-        counted = shapes[phrases], examples.names, SELECTION
-        self._functions = Votes(_function_chains(force, selector.function), *counted)
-        self._governors = Votes(_governor_chains(selector), *counted)
+        self._count(examples, shapes, force, selector.function)
+        # Shapes are rivals if they say the same atoms.
+        said = patterns.said[phrases], patterns.said[stands_for], force
+        groups = examples.numbered(lambda *each: each, *said)
+        rivals = _within_function(Rivals.of(groups, shapes), groups, selector.function)
+        self._fit(examples, phrases, rivals, force[rivals.case], rows(selector, rivals.case))
+        self._by_daughter = lru_cache(maxsize=1 << 15)(self._find_by_daughter)
 
-    def _count_daughters(self, examples: Examples, shapes: Array) -> None:
-        """That a clause has only arguments and adjuncts, and no filler or tag, is a hint too."""
-        daughters, setting, names = examples.daughters, examples.setting, examples.names
-        is_plain = np.isin(examples.role[daughters], [names.get(name, 0) for name in self.plain])
-        plain = np.setdiff1d(np.flatnonzero(setting.force), examples.owner[daughters[~is_plain]])
-        columns = examples.role, setting.cat, setting.key
-        hints = Daughter(*(np.append(each[daughters], np.zeros_like(plain)) for each in columns))
-        mothers = np.append(examples.owner[daughters], plain)
+    def _count(self, examples: Examples, shapes: Array, force: Array, function: Array) -> None:
+        """A phrase is an example under any clause type, and again under its own if it has one."""
+        typed = np.flatnonzero(force)
+        cases = np.append(np.arange(len(force)), typed)
+        forces = np.append(np.full(len(force), examples.names[ANY]), force[typed])
+        self._votes = Votes(_chains(forces, function[cases]), shapes[cases], examples.names, DOUBT)
 
-        places, force = _under_each_force(examples, mothers)
-        mothers = mothers[places]
-        is_root = setting.function[mothers] == names[ROOT]
-        chains = _daughter_chains(force, is_root, rows(hints, places))
-        self._daughters = Votes(chains, shapes[mothers], names, HINT)
+    def _fit(
+        self, examples: Examples, phrases: Array, rivals: Rivals, force: Array, selector: Selector
+    ) -> None:
+        # Each row of the rivals is repeated for each daughter of its phrase.
+        daughters = examples.daughters[np.argsort(examples.owner[examples.daughters])]
+        owners, mothers = examples.owner[daughters], phrases[rivals.case]
+        start, end = (owners.searchsorted(mothers, side) for side in ("left", "right"))
+        row = np.repeat(np.arange(len(mothers)), end - start)
+        chosen = daughters[start[row] + np.arange(len(row)) - row.searchsorted(row)]
+        daughter = rows(Daughter(examples.role, examples.setting.cat, examples.setting.key), chosen)
 
-    def by_function(self, force: str, function: str | int, outers: Sequence[int]) -> list[float]:
-        return list(map(log, self._functions.factors(_function_chains(force, function), outers)))
+        own = _contexts(rivals.outcome, force, selector)
+        below = _daughter_contexts(rivals.outcome[row], force[row], selector.is_root[row], daughter)
+        kinds = [*((slice(None), each) for each in own), *((row, each) for each in below)]
+        self._weights, self._own = Weights.for_rivals(kinds, rivals, examples.names), len(own)
 
-    def by_governor(self, selector: Selector, outers: Sequence[int]) -> list[float]:
-        """What the governor adds to the function."""
-        return list(map(log, self._governors.factors(_governor_chains(selector), outers)))
+    def by_function(self, force: str, function: str | int, shapes: Sequence[int]) -> list[float]:
+        return list(map(log, self._votes.factors(_chains(force or ANY, function), shapes)))
 
-    def by_daughters(
-        self, force: str, is_root: bool, daughters: list[Daughter], wholes: tuple[int, ...]
-    ) -> list[float]:
-        hints = dict.fromkeys(daughters)
-        if force != ANY and all(each.role in self.plain for each in daughters):
-            hints[Daughter("", "", "")] = None
-        votes = [self._hint(force, is_root, hint, wholes) for hint in hints]
-        return [sum(each[place] for each in votes) for place in range(len(wholes))]
+    def by_rest(self, shape: int, force: str, selector: Selector, below: list[Daughter]) -> float:
+        """What the governor, the lemma and the daughters add to the function."""
+        own = self._weights.total(_contexts(shape, force, selector))
+        return own + sum([self._by_daughter(shape, force, selector.is_root, d) for d in below])
 
-    def _find_hint(
-        self, force: str, is_root: bool, daughter: Daughter, wholes: tuple[int, ...]
-    ) -> list[float]:
-        chains = _daughter_chains(force, is_root, daughter)
-        return list(map(log, self._daughters.factors(chains, wholes)))
+    def _find_by_daughter(self, shape: int, force: str, is_root: bool, daughter: Daughter) -> float:
+        return self._weights.total(_daughter_contexts(shape, force, is_root, daughter), self._own)
 
 
-def _under_each_force(examples: Examples, phrases: Array) -> tuple[Array, Array]:
-    """A phrase is an example under any clause type, and again under its own if it has one.
-
-    Returns each example's place among the phrases, and its clause type.
-    """
-    own = examples.setting.force[phrases]
-    typed = np.flatnonzero(own)
-    places = np.append(np.arange(len(phrases)), typed)
-    return places, np.append(np.full(len(phrases), examples.names[ANY]), own[typed])
+def _within_function(rivals: Rivals, groups: Array, functions: Array) -> Rivals:
+    """With priors that know each case's function, as `Selection.by_function` does."""
+    keys = hashed((groups[rivals.case], functions[rivals.case], rivals.outcome), len(rivals.case))
+    alike = np.unique(keys, return_inverse=True)[1]
+    counts = np.bincount(alike, rivals.is_chosen)[alike]
+    return rivals._replace(prior=np.log(counts + DOUBT * rivals.chances(np.zeros(len(keys)))))

@@ -10,7 +10,6 @@ from lfgdop.analysis import Analysis
 from lfgdop.dop.annotated.descriptions import WORD
 from lfgdop.generation.examples import is_mark
 from lfgdop.generation.features import Features, atoms_of
-from lfgdop.generation.inflection import Inflection
 from lfgdop.generation.lexicon import Lexicon, Word
 from lfgdop.generation.options import Choice
 from lfgdop.generation.plan import Phrase, Plan, Unsayable, is_null, name_of
@@ -89,10 +88,10 @@ class Sentence(NamedTuple):
             found.append(sum([bit for bit, (at, name, _) in said if counts[*sites[at], name] > 1]))
         return found
 
-    def analysis(self, probability: float, inflection: Inflection, spacing: Spacing) -> Analysis:
-        words = spacing.capitalised([inflection.spelled(w.lemma, w.form) for w in self.words])
-        units, credits = self._solved(inflection.lexicon.features)
-        faults = tuple(self._faults(credits, inflection.lexicon))
+    def analysis(self, probability: float, lexicon: Lexicon, spacing: Spacing) -> Analysis:
+        words = spacing.capitalised([lexicon.spelled(w.lemma, w.form) for w in self.words])
+        units, credits = self._solved(lexicon.features)
+        faults = tuple(self._faults(credits, lexicon))
         # Units are numbered as the tree meets them, which keeps the order of conjuncts.
         numbers: dict[int, int] = {}
         tree = self._node(self.plan.phrases[-1], words, numbers, 0)
@@ -103,7 +102,7 @@ class Sentence(NamedTuple):
             merge_nonbranching(tree),
             tuple([renumber(units[unit], numbers.__getitem__) for unit in numbers]),
             credits=tuple([Credit(word, numbers[unit], name) for word, unit, name in credits]),
-            surface=spacing.surface(words, [word.cell.cat for word in self.words]),
+            surface=spacing.surface(words, self.words),
         )
         return Analysis(representation, probability, faults)
 
@@ -138,8 +137,11 @@ class Sentence(NamedTuple):
 
     def _faults(self, credits: list[tuple[int, int, str]], lexicon: Lexicon) -> Iterator[str]:
         plan, said = self.plan, {credit[1:] for credit in credits}
-        for word, owner in zip(self.words, self.owners, strict=True):
-            yield from self._clashes(word, owner, lexicon)
+        following = [*(word.form for word in self.words[1:]), ""]
+        for word, owner, after in zip(self.words, self.owners, following, strict=True):
+            clashes = self._clashes(word, owner, lexicon)
+            if clashes and not lexicon.is_idiom(word.form, word.cell, after):
+                yield from clashes
         for number, unit in enumerate(plan.units):
             for attribute, value in atoms_of(unit) if plan.homes[number][1] != CHECK else ():
                 if (

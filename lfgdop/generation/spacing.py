@@ -11,6 +11,7 @@ from itertools import pairwise
 import numpy as np
 
 from lfgdop.generation.examples import Examples, is_mark
+from lfgdop.generation.lexicon import Word
 from lfgdop.lfg import Representation, Span, Surface
 from lfgdop.text import normalize, word_offsets
 
@@ -65,13 +66,13 @@ class Spacing:
             words[first] = words[first][0].title() + words[first][1:]
         return words
 
-    def surface(self, words: Sequence[str], cats: Sequence[str]) -> Surface:
+    def surface(self, words: Sequence[str], entries: Sequence[Word]) -> Surface:
         text, offsets, multiwords = "", list[Span](), []
         keys = [*(word.lower() for word in words), ""]
         while (place := len(offsets)) < len(words):
             text += " " * (place > 0 and self.has_space(keys[place - 1], keys[place]))
             token, cat = self.tokens.get((keys[place], keys[place + 1]), ("", None))
-            if token and cat == cats[place + 1]:
+            if token and _joins(entries[place + 1], cat):
                 if token == keys[place] + keys[place + 1]:
                     token = words[place] + words[place + 1]
                 elif words[place][0].isupper():
@@ -97,6 +98,11 @@ class Spacing:
     def _share(self, context: tuple, prior: float) -> float:
         spaced, joined = self.spaces.get((context, True), 0), self.spaces.get((context, False), 0)
         return (spaced + 2 * prior) / (spaced + joined + 2)
+
+
+def _joins(second: Word, cat: object) -> bool:
+    """A word in a fixed expression may have any category, as *le* has in *au moins*."""
+    return second.cell.cat == cat or (second.is_fixed and not second.lemma)
 
 
 def _contexts(left: str, right: str) -> list[tuple]:

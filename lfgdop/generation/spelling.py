@@ -1,43 +1,38 @@
 """A word's form among its neighbours.
 
-*A* and *an* have one entry, as have *not* and *n't*. A form is weighed by its count, and by how
-likely it makes each *clue* around it: after *an*, the next letter is seldom *d*, and before *n't*
-there is seldom a name.
+*A* and *an* have one entry, as have *not* and *n't*. A form is weighed by its count, and by the
+*clues* around it: *an* comes before certain letters, and *n't* after an auxiliary.
 """
 
 from __future__ import annotations
 
 from collections.abc import Sequence
-from functools import lru_cache
-from math import log
+from math import exp, log
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from lfgdop.generation.examples import Examples
+from lfgdop.dop.annotated.subtrees import Array
+from lfgdop.generation.examples import Examples, rows
 from lfgdop.generation.inflection import Inflection
 from lfgdop.generation.lexicon import Word
 from lfgdop.generation.plan import Phrase
-from lfgdop.generation.votes import Context, Votes
+from lfgdop.generation.regression import Rivals, Weights
+from lfgdop.generation.votes import Context
 
-DOUBT = 1.0
 WIDTH, LEAST = 4, 0.02
 """How many spellings of a sentence are kept, and the least share that a form must have."""
+START = 3
+"""How many letters of the next word are a clue."""
 TWIN = 0.2
 """The weight of a form that says less than the chosen one, as *l'* does beside *la*."""
 
 
-class _Form(NamedTuple):
-    cat: Any
-    form: Any
-    first: Any
-    last: Any
-
-
 class _Clues(NamedTuple):
-    """The word before is known by its lemma, if it has one. Only a function word has a ``head``."""
+    """``next_start`` tells *a unit* from *an uncle*. Only a function word has a ``head``."""
 
     next_letter: Any
+    next_start: Any
     next_word: Any
     cat_before: Any
     word_before: Any
@@ -45,46 +40,49 @@ class _Clues(NamedTuple):
     head: Any
 
 
-def _chains(word: _Form, clues: _Clues) -> list[list[Context]]:
-    """For each clue, what it is predicted from. All that end as *l'* does precede a vowel."""
-    cat, form, first, last = word
-    return [
-        [(), (last,), (cat, form)],
-        [(clues.next_letter,), (clues.next_letter, cat, form)],
-        [(), (first,), (cat, form)],
-        [(clues.cat_before,), (clues.cat_before, cat, form)],
-        [(cat,), (cat, form)],
-        [(cat,), (cat, form)],
-    ]
+def _contexts(form: Any, last_letter: Any, cat: Any, clues: _Clues) -> list[Context]:
+    """The first is for all forms that end alike: those that end as *l'* does precede a vowel."""
+    return [(last_letter, clues.next_letter), (form, cat), *((form, clue) for clue in clues)]
 
 
 class Spelling:
     def __init__(self, examples: Examples, inflection: Inflection) -> None:
-        self.inflection, self.names, words = inflection, examples.names, examples.words
-        known, cats, forms = examples.known(), examples.cat[words], examples.word[words]
-        first = examples.numbered(lambda n: known[n][:1], forms)
-        last = examples.numbered(lambda n: known[n][-1:], forms)
-        has_form, phrases = examples.has_form[words], examples.top[words]
-        keys, is_inside = np.where(has_form, examples.key[words], forms), ~examples.is_initial
+        self.inflection, words, known = inflection, examples.words, examples.known()
+        cats, forms, has_form = examples.cat[words], examples.word[words], examples.has_form[words]
+        phrases, is_inside = examples.top[words], ~examples.is_initial
+        following = np.roll(forms * is_inside, -1)
         clues = _Clues(
-            np.roll(first * is_inside, -1),
-            np.roll(forms * is_inside, -1),
+            examples.numbered(lambda n: known[n][:1], following),
+            examples.numbered(lambda n: known[n][:START], following),
+            following,
             np.roll(cats, 1) * is_inside,
-            np.roll(keys, 1) * is_inside,
+            np.roll(forms, 1) * is_inside,
             examples.role[phrases],
             examples.setting.key[phrases] * ~has_form,
         )
-        chains = _chains(_Form(cats, forms, first, last), clues)
-        self.votes = [
-            Votes([chain], clue, self.names, DOUBT)
-            for chain, clue in zip(chains, clues, strict=True)
-        ]
-        self._likelihood = lru_cache(maxsize=1 << 14)(self._find_likelihood)
+        free = self._with_a_choice(examples)
+        lemmas = (examples.key[words] * has_form)[free]
+        rivals = Rivals.of(lemmas * len(known) + cats[free], forms[free])
+        cases, last = free[rivals.case], examples.numbered(lambda n: known[n][-1:], rivals.outcome)
+        contexts = _contexts(rivals.outcome, last, cats[cases], rows(clues, cases))
+        kinds = [(slice(None), each) for each in contexts]
+        self.weights = Weights.for_rivals(kinds, rivals, examples.names)
+
+    def _with_a_choice(self, examples: Examples) -> Array:
+        """The places of the words whose entry has other forms too, or may have a twin."""
+        lexicon, words = self.inflection.lexicon, examples.words
+        is_free = np.zeros(len(examples.subtrees.leaves), bool)
+        for leaf, cell in lexicon.cell_of.items():
+            lemma = examples.subtrees.leaves[leaf].lemma
+            forms = lexicon.words[cell].get(lemma) or lexicon.words[cell].get("", ())
+            is_free[leaf] = len(forms) > 1 or bool(cell.gives & lexicon.features.upward)
+        is_fixed = examples.is_mark | (examples.is_named & ~examples.has_form)
+        return np.flatnonzero(is_free[examples.leaf[words]] & ~is_fixed[words])
 
     def best(
         self, words: Sequence[Word], phrases: Sequence[Phrase], spare: Sequence[int]
     ) -> list[tuple[float, list[Word]]]:
-        """The likeliest spellings, found from the right.
+        """The likeliest spellings, found from the right. The word before has its commonest form.
 
         ``phrases`` has each word's phrase, and ``spare`` its bits that another word says too.
         """
@@ -96,8 +94,7 @@ class Spelling:
             for score, spelled in found:
                 clues = _clues(spelled, place, phrases)
                 weights = {
-                    each: count * self._likelihood(each.cell.cat, each.form, clues)
-                    for each, count in options.items()
+                    each: count * self._factor(each, clues) for each, count in options.items()
                 }
                 total, least = sum(weights.values()), LEAST * max(weights.values())
                 longer += [
@@ -109,11 +106,8 @@ class Spelling:
             found = [(s, [*old[:place], new, *old[place + 1 :]]) for s, old, new in longer[:WIDTH]]
         return found
 
-    def _find_likelihood(self, cat: str, form: str, clues: _Clues) -> float:
-        likelihood, chains = 1.0, _chains(_Form(cat, form, form[:1], form[-1:]), clues)
-        for votes, chain, clue in zip(self.votes, chains, clues, strict=True):
-            likelihood *= votes.chance(chain, self.names.get(clue, -1))
-        return likelihood
+    def _factor(self, word: Word, clues: _Clues) -> float:
+        return exp(self.weights.total(_contexts(word.form, word.form[-1], word.cell.cat, clues)))
 
     def _options(self, word: Word, spare: int) -> dict[Word, float]:
         """Its forms with their counts, or nothing if there is no choice."""
@@ -133,9 +127,8 @@ class Spelling:
 
 def _clues(words: Sequence[Word], place: int, phrases: Sequence[Phrase]) -> _Clues:
     following = words[place + 1].form.lower() if place + 1 < len(words) else ""
-    cat, before = "", ""
-    if place:
-        cat = words[place - 1].cell.cat
-        before = phrases[place - 1].key if words[place - 1].lemma else words[place - 1].form
+    cat, before = (words[place - 1].cell.cat, words[place - 1].form.lower()) if place else ("", "")
     head = "" if words[place].lemma else phrases[place].key
-    return _Clues(following[:1], following, cat, before, phrases[place].role, head)
+    return _Clues(
+        following[:1], following[:START], following, cat, before, phrases[place].role, head
+    )

@@ -27,6 +27,8 @@ Chains = Sequence[Sequence[Context]]
 _Counter = Callable[[Context], tuple[dict[int, int], int]]
 """Gives the count of each outcome in a context, and their total."""
 
+UNSEEN = 0.01
+"""The estimate of any option, before the corpus is asked."""
 _MULTIPLIER, _WORD = 0x9E3779B97F4A7C15, (1 << 64) - 1
 _OUTCOME = (1 << 22) - 1
 """A key has the hash of a context in its high bits, and an outcome in these."""
@@ -38,16 +40,12 @@ class Votes:
     def __init__(
         self, chains: Chains, outcomes: np.ndarray, names: Mapping[Hashable, int], doubt: float
     ) -> None:
-        self.doubt, self._outcomes = doubt, len(names)
+        self.doubt = doubt
         self._counts = [[_counter(each, outcomes, names) for each in chain] for chain in chains]
 
     def seen(self, chains: Chains) -> Mapping[int, int]:
         """The outcomes in a case's widest context, with their counts."""
         return self._counts[0][0](chains[0][0])[0]
-
-    def chance(self, chain: Sequence[Context], outcome: int) -> float:
-        """The estimate of one outcome among all that there could be, by a single chain."""
-        return self._smoothed(self._counts[0], chain, [outcome], [1 / self._outcomes])[0]
 
     def weights(self, chains: Chains, options: Sequence[int]) -> list[float]:
         """Each option's estimate, with all the evidence."""
@@ -59,7 +57,7 @@ class Votes:
 
     def _voted(self, chains: Chains, options: Sequence[int]) -> tuple[list[float], list[float]]:
         (counters, chain), *others = zip(self._counts, chains, strict=True)
-        first = self._smoothed(counters, chain, options, [1 / len(options)] * len(options))
+        first = self._smoothed(counters, chain, options, [UNSEEN] * len(options))
         factors = [1.0] * len(options)
         for counters, chain in others:
             shares = self._smoothed(counters, chain, options, first)

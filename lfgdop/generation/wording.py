@@ -15,7 +15,7 @@ from typing import NamedTuple
 from lfgdop.generation.examples import Frame
 from lfgdop.generation.features import Demand, union
 from lfgdop.generation.lexicon import Cell, Lexicon
-from lfgdop.generation.patterns import Pattern, Patterns, Shape
+from lfgdop.generation.patterns import Pattern, Patterns
 
 FAULT = -12.0
 """The log factor for an atom that no word says, or a word that breaks agreement."""
@@ -35,7 +35,7 @@ class Wording(NamedTuple):
     """The ``head`` has the semantic form. The ``rest`` of its entry is its frame and its pro."""
 
     gives: int
-    shape: Shape
+    shape: int
     head: Cell | None
     rest: int
     others: tuple[Cell, ...]
@@ -216,7 +216,7 @@ class Wordings:
                 if not rest & features.bars(gives)
             )
             if not self._unsaid(gives | rest, demand) & needed:
-                shape = self.patterns.shape(cat, head, cells)
+                shape = self.patterns.shape(cat, cells)
                 found.append((score + more, Wording(gives | rest, shape, head, rest, others)))
                 best = max(best, score + more)
         return found

@@ -1,0 +1,117 @@
+"""Weights for contexts, fitted to the corpus's choices by logistic regression.
+
+An option's score is a sum of weights, one for each of its contexts. Unlike `votes`, contexts that
+say the same thing then share the credit, and a strong cue is not drowned by many weak ones.
+
+A context is a tuple of features. The function that lists an option's contexts is given columns of
+the corpus to fit them, and single values to ask.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from functools import lru_cache
+from itertools import count, product
+from typing import NamedTuple
+
+import numpy as np
+
+from lfgdop.dop.annotated.subtrees import Array
+from lfgdop.generation.votes import Context, hash_of, hashed
+
+BITS = 18
+"""A context is hashed to so many bits."""
+PASSES, RIDGE, LONGEST_STEP = 3, 1.0, 3.0
+"""The passes over the corpus, the pull of each weight towards 0, and the limit on one step."""
+RIVALS = 10
+"""How many of a group's commonest outcomes are compared."""
+
+
+class Rivals(NamedTuple):
+    """A row for each case and each outcome that it could have had, with that one's log count."""
+
+    case: Array
+    outcome: Array
+    is_chosen: Array
+    prior: Array
+
+    @classmethod
+    def of(cls, groups: Array, outcomes: Array) -> Rivals:
+        """A case could have had any outcome in its group. One with no choice has no rows."""
+        size = outcomes.max(initial=0) + 1
+        pairs, own, counts = np.unique(
+            groups * size + outcomes, return_inverse=True, return_counts=True
+        )
+        order = np.lexsort((-counts, pairs // size))
+        own, pairs, counts = np.argsort(order)[own], pairs[order], counts[order]
+        start, end = ((pairs // size).searchsorted(groups, side) for side in ("left", "right"))
+        widths = np.minimum(end - start, RIVALS)
+        widths[(widths < 2) | (own >= start + widths)] = 0
+        case = np.repeat(np.arange(len(groups)), widths)
+        rival = start[case] + np.arange(len(case)) - case.searchsorted(case)
+        return cls(case, pairs[rival] % size, rival == own[case], np.log(counts[rival]))
+
+    def chances(self, scores: Array) -> Array:
+        weights = np.exp(self.prior + scores)
+        return weights / np.bincount(self.case, weights)[self.case]
+
+
+class Weights:
+    def __init__(self, table: Array, names: Mapping[Hashable, int]) -> None:
+        self._table, self._names = [each.data for each in table], names
+        self._weight = lru_cache(maxsize=1 << 16)(self._find_weight)
+
+    @classmethod
+    def for_pairs(
+        cls, contexts: Sequence[Context], is_chosen: Array, names: Mapping[Hashable, int]
+    ) -> Weights:
+        """Each row is a choice between yes and no, and its score is the log odds of yes."""
+        kinds = [(slice(None), each) for each in contexts]
+        return cls(_fitted(kinds, is_chosen, lambda odds: 0.5 + 0.5 * np.tanh(odds / 2), 1), names)
+
+    @classmethod
+    def for_rivals(
+        cls,
+        kinds: Sequence[tuple[Array | slice, Context]],
+        rivals: Rivals,
+        names: Mapping[Hashable, int],
+    ) -> Weights:
+        """Each kind of context comes with the rows that have it. A row may have several."""
+        # As one rival gains another loses, so a full step would go twice as far as it should.
+        return cls(_fitted(kinds, rivals.is_chosen, rivals.chances, 0.5), names)
+
+    def total(self, contexts: Sequence[Context], first_kind: int = 0) -> float:
+        return sum(map(self._weight, count(first_kind), contexts))
+
+    def _find_weight(self, kind: int, context: Context) -> float:
+        return self._table[kind][hash_of(context, self._names) >> 64 - BITS]
+
+
+def _fitted(
+    kinds: Sequence[tuple[Array | slice, Context]],
+    is_chosen: Array,
+    chances_of: Callable[[Array], Array],
+    pace: float,
+) -> Array:
+    """[kinds, slots]: a Newton step for each kind of context in turn."""
+    size, scores = 1 << BITS, np.zeros(len(is_chosen), np.float32)
+    table = np.zeros((len(kinds), size), np.float32)
+    # Only the slots that are used are worked on.
+    used = []
+    for rows, columns in kinds:
+        slots = (hashed(columns, len(scores[rows])) >> np.uint64(64 - BITS)).astype(int)
+        is_used = np.bincount(slots, minlength=size) > 0
+        used.append((rows, np.flatnonzero(is_used), (np.cumsum(is_used) - 1)[slots]))
+    for _, (weights, (rows, slots, places)) in product(
+        range(PASSES), zip(table, used, strict=True)
+    ):
+        chances = chances_of(scores)[rows]
+        slope = np.bincount(places, is_chosen[rows] - chances) - RIDGE * weights[slots]
+        curve = np.bincount(places, chances * (1 - chances)) + RIDGE
+        step = (pace * slope / curve).clip(-LONGEST_STEP, LONGEST_STEP).astype(np.float32)
+        weights[slots] += step
+        if isinstance(rows, slice):
+            scores += step[places]
+        else:
+            scores += np.bincount(rows, step[places], len(scores))
+    return table

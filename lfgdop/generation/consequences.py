@@ -11,15 +11,17 @@ from __future__ import annotations
 
 from collections import Counter
 from dataclasses import replace
+from typing import cast
 
 from lfgdop.dop.annotated.descriptions import SUBJECT
 from lfgdop.generation.concord import CONCORD, INDEX, followers, is_relative, members
-from lfgdop.generation.examples import PRONOUN
+from lfgdop.generation.examples import CLAUSE_TYPE, PRONOUN
 from lfgdop.generation.lexicon import Lexicon
 from lfgdop.generation.plan import Unsayable, is_null
-from lfgdop.lfg import PRED, SemanticForm, Unit, forms, links
+from lfgdop.lfg import MEMBERS, PRED, SemanticForm, Unit, forms, links
 
 AGENT, OBJECT, PASSIVE = "OBL-AG", "OBJ", "PASSIVE"
+TENSE = "TNS-ASP"
 INHERENT = ("GEND", "NOUN-CLASS")
 """What a noun has whatever its form."""
 PERSONAL = (*INDEX, "GEND-SEM")
@@ -31,6 +33,24 @@ def loosen(units: list[Unit]) -> None:
     for follower in followers(units):
         if is_relative(units[follower]):
             units[follower] = {a: v for a, v in units[follower].items() if a not in INDEX}
+
+
+def share_auxiliary(units: list[Unit], number: int) -> None:
+    """Give a set the tense of its conjuncts, if they have one subject and one tense.
+
+    A question then has one auxiliary: *Did Kim sing and dance?*
+    """
+    conjuncts = [units[each] for each in members(units, number, MEMBERS)]
+    if not all(type(each.get(TENSE)) is int and SUBJECT in each for each in conjuncts):
+        return
+    tenses = [units[cast(int, each[TENSE])] for each in conjuncts]
+    subjects = {each[SUBJECT] for each in conjuncts}
+    # A copula and a modal invert by themselves.
+    are_main = all(each.get("VTYPE") == "main" for each in conjuncts)
+    if len(subjects) == 1 and are_main and all(each == tenses[0] for each in tenses):
+        units[number] |= {TENSE: conjuncts[0][TENSE], CLAUSE_TYPE: "int"}
+        for each in conjuncts:
+            _drop(each, {TENSE, CLAUSE_TYPE})
 
 
 def follow(units: list[Unit], number: int, old: Unit, asked: set[str], lexicon: Lexicon) -> None:

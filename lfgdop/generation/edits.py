@@ -19,8 +19,8 @@ from typing import NamedTuple
 
 from lfgdop.errors import InputError, UsageError
 from lfgdop.formats.lfgbank_tokens import read_form
-from lfgdop.generation.consequences import follow, loosen
-from lfgdop.generation.examples import PRONOUN
+from lfgdop.generation.consequences import follow, loosen, share_auxiliary
+from lfgdop.generation.examples import CLAUSE_TYPE, PRONOUN
 from lfgdop.generation.features import Features
 from lfgdop.generation.lexicon import Lexicon
 from lfgdop.generation.plan import Unsayable
@@ -64,6 +64,9 @@ def edited(fstructure: FStructure, root: int, edits: list[Edit], lexicon: Lexico
     for edit in edits:
         if not (holders := _followed(units, root, edit.path)):
             raise Unsayable(root, f"{' '.join(edit.path)} leads to no unit")
+        if lexicon.is_english and edit[1:] == (CLAUSE_TYPE, ["int"]):
+            for holder in holders:
+                share_auxiliary(units, holder)
         for holder in _conjuncts(units, holders, edit.attribute):
             number = _bundle(units, holder, edit.attribute, features)
             unit, old = units[number], dict(units[number])

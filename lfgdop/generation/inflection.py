@@ -30,8 +30,8 @@ SAME = ("", "")
 
 
 class Inflection:
-    def __init__(self, lexicon: Lexicon, is_english: bool) -> None:
-        self.lexicon, self.words, self.is_english = lexicon, lexicon.words, is_english
+    def __init__(self, lexicon: Lexicon) -> None:
+        self.lexicon, self.words = lexicon, lexicon.words
         self.forms = lru_cache(maxsize=1 << 15)(self._forms)
         self._analogy, self._change = cache(self._find_analogy), cache(self._find_change)
         self._models, self._is_bare = cache(self._find_models), cache(self._find_is_bare)
@@ -59,7 +59,7 @@ class Inflection:
     def _guess(self, lemma: str, cell: Cell) -> str | None:
         lower, paradigm = lemma.lower(), self.lexicon.paradigms.get(lemma, ())
         # No analogy leads from "hide" to "hid", so English has the lemmatiser's dictionary too.
-        for tag, listed in _dictionary(lower).items() if self.is_english else ():
+        for tag, listed in _dictionary(lower).items() if self.lexicon.is_english else ():
             if self._has_tag(cell, tag):
                 return listed[0]
         changes = [(change, other) for other in paradigm if (change := self._change(other, cell))]

@@ -50,8 +50,8 @@ class Word(NamedTuple):
 
 
 class Lexicon:
-    def __init__(self, examples: Examples, features: Features) -> None:
-        self.examples, self.features = examples, features
+    def __init__(self, examples: Examples, features: Features, is_english: bool) -> None:
+        self.examples, self.features, self.is_english = examples, features, is_english
         self.words: dict[Cell, dict[str, Counter[str]]] = defaultdict(lambda: defaultdict(Counter))
         """By cell and lemma. A word with no semantic form has the lemma ""."""
         self.paradigms: dict[str, Counter[Cell]] = defaultdict(Counter)

@@ -145,7 +145,7 @@ class Options:
         def vote(shape: int, force: str) -> float:
             score = self.selection.by_rest(shape, force, selector, daughters)
             if phrase.is_first_conjunct or phrase.conjuncts:
-                score += self.selection.by_function(force, selector.function, [shape])[0]
+                score += self.selection.by_function(shape, force, selector.function)
             return score
 
         found = []
@@ -183,10 +183,8 @@ class Options:
         """The options that a function leaves in the running."""
         scored = self.wordings.of(lemma, head, demand)
         if function:
-            votes = self.selection.by_function(force, function, [each.shape for _, each in scored])
-            scored = [
-                (score + vote, each) for (score, each), vote in zip(scored, votes, strict=True)
-            ]
+            vote = self.selection.by_function
+            scored = [(score + vote(each.shape, force, function), each) for score, each in scored]
         visible = self.lexicon.shared & ~self.features.hidden | self.features.agreement
         found, best, seen = Scored(), -inf, dict[tuple, list[int]]()
         for score, wording in sorted(scored, key=lambda each: -each[0]):

@@ -12,7 +12,7 @@ from __future__ import annotations
 from collections import Counter, defaultdict
 from functools import cache
 from math import log
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -33,6 +33,17 @@ class Pattern(NamedTuple):
 
     weight: float
     slots: tuple[str, ...]
+
+
+def lift(seen: Counter[Any] | None, outcome: Any, usual: float, doubt: float = 1.0) -> float:
+    """How much likelier an outcome is than its ``usual`` share, given those seen in a context.
+
+    It is the log of Witten and Bell's estimate over that share.
+    """
+    if not seen:
+        return 0.0
+    unseen, evidence = doubt * len(seen), seen[outcome] / usual if usual else 0
+    return log((evidence + unseen) / (seen.total() + unseen))
 
 
 class Patterns:
@@ -112,14 +123,9 @@ class Patterns:
         if not head:
             return 0.0
         forces = [each.value for _, each in self.features.of_mask(rest & self.features.force)]
-        seen = self._with_entry.get((self._kind(head), *(forces or [""])))
-        if not seen:
-            return 0.0
-        # Witten and Bell's estimate for the entry, over that for its category.
         beside = tuple(map(self._kind, cells))
         usual = self._with_category[head.cat, beside] / self._totals[head.cat]
-        evidence = seen[beside] / usual if usual else 0
-        return log((evidence + len(seen)) / (seen.total() + len(seen)))
+        return lift(self._with_entry.get((self._kind(head), *(forces or [""]))), beside, usual)
 
     def _fillers(self, cat: str, slots: tuple[str, ...], slot: str) -> list[tuple[Cell, float]]:
         """The cells for a slot, with log P(kind | pattern) · P(cell | kind)."""

@@ -1,22 +1,29 @@
-"""The marks between a phrase's items, and at its edges."""
+"""The marks between a phrase's items, and at its edges.
+
+Each gap gets one of the marks that the corpus has between the same two roles, or none. Quotation
+marks leave no trace in an f-structure, and so are never supplied.
+"""
 
 from __future__ import annotations
 
 import unicodedata
+from collections import defaultdict
 from collections.abc import Sequence
 from functools import lru_cache
+from itertools import pairwise
+from math import log
 from typing import Any
 
 import numpy as np
 
+from lfgdop.dop.annotated.subtrees import Array
 from lfgdop.generation.examples import LAST, Examples, Item, Setting, rows
 from lfgdop.generation.lexicon import Cell, Word
-from lfgdop.generation.votes import Chains, Votes
+from lfgdop.generation.regression import Context, Rivals, Weights
 from lfgdop.lfg import MEMBERS
 
-DOUBT = 3.0
-NO_MARK, LEAST = 0, 0.1
-"""A mark is considered if it is this likely, beside the best, by roles and categories alone."""
+LEAST = 0.03
+"""A mark is considered if it has this share of the gaps between two roles."""
 
 
 def bracket(form: str) -> int:
@@ -24,76 +31,88 @@ def bracket(form: str) -> int:
     return {"Ps": 1, "Pe": -1}.get(unicodedata.category(form[0]), 0)
 
 
-def _gap_chains(left: Item, right: Item, many: Any) -> Chains:
-    roles, kinds = (left.role, right.role), (left.role, left.cat, right.role, right.cat)
+def _contexts(mark: Any, left: Item, right: Item, is_list: Any) -> list[Context]:
+    gap = mark, left.role, right.role
     return [
-        [roles, kinds, (*kinds, many)],
-        [(*kinds, many, left.size, right.size)],
-        [(*kinds, many, left.key)],
-        [(*kinds, many, right.key)],
+        (*gap, left.cat, right.cat),
+        (*gap, is_list),
+        (*gap, left.size, right.size),
+        (*gap, left.key),
+        (*gap, right.key),
     ]
 
 
-def _edge(setting: Setting, role: Any, nothing: Any) -> Item:
+def _edge(setting: Setting, role_and_force: Any, size: Any) -> Item:
     """What stands beyond the first and last items."""
-    return Item(role, setting.cat, setting.key, nothing)
+    return Item(role_and_force, setting.cat, setting.key, size)
 
 
 class Punctuation:
-    """Quotation marks leave no trace in an f-structure, and so are never supplied."""
-
     def __init__(self, examples: Examples) -> None:
-        names, nodes, phrases = examples.names, examples.item_nodes, examples.item_phrases
-        is_mark = examples.is_mark[nodes] & examples.item_is_word
-        spoken = np.flatnonzero(~is_mark)
-        known = examples.known()
+        phrases, left, right, marks = _gaps(examples)
+        conjuncts = np.bincount(examples.owner, examples.is_conjunct, len(examples.owner))
+        is_list = conjuncts[phrases] > 2
+        roles = examples.numbered(lambda *pair: pair, left.role, right.role)
+        kinds = examples.numbered(lambda *pair: pair, roles, marks)
+        is_usual = np.bincount(kinds)[kinds] >= LEAST * np.bincount(roles)[roles]
+        usual = np.flatnonzero(is_usual)
 
-        def name(cat: int, word: int) -> Any:
-            form = known[word]
-            is_quote = form[:1] in "\"'`" or unicodedata.category(form[0]) in ("Pi", "Pf")
-            return "" if is_quote else Word(Cell(known[cat], 0), 0, "", form, True)
+        self._options: dict[tuple, list[tuple[Any, float]]] = defaultdict(list)
+        """By the two roles: each mark, or "" for none, with its log count."""
+        counts = examples.counted(left.role[usual], right.role[usual], marks[usual])
+        for (*pair, mark), count in counts.items():
+            self._options[*pair].append((mark, log(count)))
 
-        marks = np.zeros(len(nodes), int)
-        marks[is_mark] = examples.numbered(
-            name, *(c[nodes[is_mark]] for c in (examples.cat, examples.word))
-        )
-        self.marks = examples.known()
-        # There is a gap before each item that is no mark, and one more at the end of the phrase.
-        tops, ranks = np.unique(phrases, return_inverse=True)
-        gaps = np.cumsum(~is_mark) - ~is_mark + ranks
-        owners = np.repeat(tops, np.bincount(ranks, ~is_mark).astype(int) + 1)
-        outcomes = np.zeros(len(owners), int)
-        outcomes[gaps[marks > 0]] = marks[marks > 0]
-        setting = rows(examples.setting, owners)
-        role = examples.numbered(
-            lambda a, b: (known[a], known[b]), examples.role[owners], setting.force
-        )
-        left, right = (np.array(_edge(setting, role, 0 * owners)) for _ in range(2))
-        left[:, gaps[spoken] + 1] = right[:, gaps[spoken]] = rows(examples.items, spoken)
-        conjuncts = np.isin(examples.items.role, [names[MEMBERS], names[LAST]])
-        many = np.bincount(phrases, conjuncts)[owners] > 2
-        self.votes = Votes(_gap_chains(Item(*left), Item(*right), many), outcomes, names, DOUBT)
-        self._options = lru_cache(maxsize=1 << 14)(self._find_options)
-
-    def _find_options(self, left: tuple[str, str], right: tuple[str, str], many: bool) -> list[int]:
-        """The marks that are worth a vote between two roles and categories."""
-        chains = _gap_chains(Item(*left, None, None), Item(*right, None, None), many)
-        seen = [NO_MARK, *self.votes.seen(chains).keys() - {NO_MARK}]
-        shares = self.votes.weights(chains, seen)
-        return [
-            mark for mark, share in zip(seen, shares, strict=True) if share > LEAST * max(shares)
-        ]
+        rivals = Rivals.of(roles[usual], marks[usual])
+        gaps = usual[rivals.case]
+        contexts = _contexts(rivals.outcome, rows(left, gaps), rows(right, gaps), is_list[gaps])
+        self._weights = Weights.for_rivals(contexts, rivals, examples.names)
+        self._mark = lru_cache(maxsize=1 << 14)(self._find_mark)
 
     def between(self, items: Sequence[Item], setting: Setting, role: str) -> list[Word | None]:
         """The mark before each item, and the one after the last."""
-        edge, found = _edge(setting, (role, setting.force), 0), list[Any]()
-        many = sum(item.role in (MEMBERS, LAST) for item in items) > 2
-        for left, right in zip((edge, *items), (*items, edge), strict=True):
-            options = self._options(left[:2], right[:2], many)
-            if len(options) > 1:
-                shares = self.votes.weights(_gap_chains(left, right, many), options)
-                options = [options[shares.index(max(shares))]]
-            found.append(self.marks[options[0]] or None)
+        edge = _edge(setting, (role, setting.force), 0)
+        is_list = sum(item.role in (MEMBERS, LAST) for item in items) > 2
+        found = [self._mark(left, right, is_list) for left, right in pairwise((edge, *items, edge))]
         if sum(bracket(mark.form) for mark in found if mark):
             return [None if mark and bracket(mark.form) else mark for mark in found]
         return found
+
+    def _find_mark(self, left: Item, right: Item, is_list: bool) -> Word | None:
+        options = self._options.get((left.role, right.role), [("", 0.0)])
+        if len(options) > 1:
+            options = [
+                (mark, prior + self._weights.total(_contexts(mark, left, right, is_list)))
+                for mark, prior in options
+            ]
+        return max(options, key=lambda each: each[1])[0] or None
+
+
+def _gaps(examples: Examples) -> tuple[Array, Item, Item, Array]:
+    """Each gap's phrase, the items on its left and right, and the name of its mark.
+
+    There is a gap before each item that is no mark, and one more at the end of the phrase.
+    """
+    nodes, known = examples.item_nodes, examples.known()
+    is_mark = examples.is_mark[nodes] & examples.item_is_word
+    tops, ranks = np.unique(examples.item_phrases, return_inverse=True)
+    phrases = np.repeat(tops, np.bincount(ranks, ~is_mark).astype(int) + 1)
+    before = np.cumsum(~is_mark) - ~is_mark + ranks
+
+    def name(cat: int, word: int) -> Word | str:
+        form = known[word]
+        is_quote = form[:1] in "\"'`" or unicodedata.category(form[0]) in ("Pi", "Pf")
+        return "" if is_quote else Word(Cell(known[cat], 0), 0, "", form, True)
+
+    marks = np.zeros_like(phrases)
+    names = examples.numbered(name, examples.cat[nodes[is_mark]], examples.word[nodes[is_mark]])
+    marks[before[is_mark][names > 0]] = names[names > 0]
+
+    setting = rows(examples.setting, phrases)
+    role = examples.numbered(
+        lambda a, b: (known[a], known[b]), examples.role[phrases], setting.force
+    )
+    left = np.array(_edge(setting, role, np.zeros_like(phrases)))
+    right = left.copy()
+    left[:, before[~is_mark] + 1] = right[:, before[~is_mark]] = rows(examples.items, ~is_mark)
+    return phrases, Item(*left), Item(*right), marks

@@ -51,8 +51,8 @@ class Realizer:
     ) -> None:
         self.spacing, self.governable = spacing, governable
         self.features = Features(examples.roles, governable)
-        self.lexicon = Lexicon(examples, self.features)
-        self.inflection = Inflection(self.lexicon, is_english)
+        self.lexicon = Lexicon(examples, self.features, is_english)
+        self.inflection = Inflection(self.lexicon)
         self.patterns = Patterns(examples, self.lexicon)
         self.planner = Planner(examples, self.lexicon, governable)
         wordings = Wordings(self.lexicon, self.patterns)

@@ -1,7 +1,7 @@
 """Weights for contexts, fitted to the corpus's choices by logistic regression.
 
-An option's score is a sum of weights, one for each of its contexts. Unlike `votes`, contexts that
-say the same thing then share the credit, and a strong cue is not drowned by many weak ones.
+An option's score is a sum of weights, one for each of its contexts. Contexts that say the same
+thing share the credit, so a strong cue is not drowned by many weak ones.
 
 A context is a tuple of features. The function that lists an option's contexts is given columns of
 the corpus to fit them, and single values to ask.
@@ -12,12 +12,15 @@ from __future__ import annotations
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from functools import lru_cache
 from itertools import count, product
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from lfgdop.dop.annotated.subtrees import Array
-from lfgdop.generation.votes import Context, hash_of, hashed
+
+Context = tuple[Any, ...]
+_Kind = tuple[Array | slice, Context]
+"""The rows that have a kind of context, and its columns."""
 
 BITS = 18
 """A context is hashed to so many bits."""
@@ -25,6 +28,7 @@ PASSES, RIDGE, LONGEST_STEP = 3, 1.0, 3.0
 """The passes over the corpus, the pull of each weight towards 0, and the limit on one step."""
 RIVALS = 10
 """How many of a group's commonest outcomes are compared."""
+_MULTIPLIER, _WORD = 0x9E3779B97F4A7C15, (1 << 64) - 1
 
 
 class Rivals(NamedTuple):
@@ -72,11 +76,14 @@ class Weights:
     @classmethod
     def for_rivals(
         cls,
-        kinds: Sequence[tuple[Array | slice, Context]],
+        contexts: Sequence[Context],
         rivals: Rivals,
         names: Mapping[Hashable, int],
+        repeated: Sequence[tuple[Array, Context]] = (),
     ) -> Weights:
-        """Each kind of context comes with the rows that have it. A row may have several."""
+        """A row may have several of a ``repeated`` kind of context, which comes with its rows."""
+        kinds: list[_Kind] = [(slice(None), each) for each in contexts]
+        kinds += repeated
         # As one rival gains another loses, so a full step would go twice as far as it should.
         return cls(_fitted(kinds, rivals.is_chosen, rivals.chances, 0.5), names)
 
@@ -84,11 +91,29 @@ class Weights:
         return sum(map(self._weight, count(first_kind), contexts))
 
     def _find_weight(self, kind: int, context: Context) -> float:
-        return self._table[kind][hash_of(context, self._names) >> 64 - BITS]
+        return self._table[kind][_hash_of(context, self._names) >> 64 - BITS]
+
+
+def hashed(columns: Context, size: int) -> Array:
+    """The hash of each row. Its high bits are the good ones."""
+    hashes = np.zeros(size, np.uint64)
+    for column in columns:
+        hashes += column.astype(np.uint64) + 1
+        hashes *= np.uint64(_MULTIPLIER)
+    return hashes
+
+
+def _hash_of(context: Context, names: Mapping[Hashable, int]) -> int:
+    """That of a single case, whose strings are not numbered yet."""
+    key = 0
+    for value in context:
+        number = value if isinstance(value, int) else names.get(value, -2)
+        key = (key + 1 + number) * _MULTIPLIER & _WORD
+    return key
 
 
 def _fitted(
-    kinds: Sequence[tuple[Array | slice, Context]],
+    kinds: Sequence[_Kind],
     is_chosen: Array,
     chances_of: Callable[[Array], Array],
     pace: float,

@@ -7,20 +7,19 @@ selected by the first one's, as in *singing and dancing*. Its daughters count to
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from functools import lru_cache
-from math import log
+from collections import Counter, defaultdict
+from functools import cache, lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from lfgdop.dop.annotated.subtrees import Array
 from lfgdop.generation.examples import ROOT, Examples, rows
-from lfgdop.generation.patterns import Patterns
-from lfgdop.generation.regression import Rivals, Weights
-from lfgdop.generation.votes import Chains, Context, Votes, hashed
+from lfgdop.generation.patterns import Patterns, lift
+from lfgdop.generation.regression import Context, Rivals, Weights, hashed
 
 DOUBT = 2.0
+"""How many unseen examples a function is taken to have, for each shape that it has."""
 ANY = "(any)"
 """The clause type of an input that has none, which leaves it open."""
 
@@ -39,11 +38,6 @@ class Daughter(NamedTuple):
     role: Any
     cat: Any
     key: Any
-
-
-def _chains(force: Any, function: Any) -> Chains:
-    """The first chain's estimate is not used, since entries weigh the clause type themselves."""
-    return [[(force,)], [(force, function)]]
 
 
 def _contexts(shape: Any, force: Any, selector: Selector) -> list[Context]:
@@ -88,6 +82,7 @@ class Selection:
         groups = examples.numbered(lambda *each: each, *said)
         rivals = _within_function(Rivals.of(groups, shapes), groups, selector.function)
         self._fit(examples, phrases, rivals, force[rivals.case], rows(selector, rivals.case))
+        self._names, self.by_function = examples.names, cache(self._by_function)
         self._by_daughter = lru_cache(maxsize=1 << 15)(self._find_by_daughter)
 
     def _count(self, examples: Examples, shapes: Array, force: Array, function: Array) -> None:
@@ -95,7 +90,12 @@ class Selection:
         typed = np.flatnonzero(force)
         cases = np.append(np.arange(len(force)), typed)
         forces = np.append(np.full(len(force), examples.names[ANY]), force[typed])
-        self._votes = Votes(_chains(forces, function[cases]), shapes[cases], examples.names, DOUBT)
+        self._shapes: dict[tuple, Counter[int]] = defaultdict(Counter)
+        """By clause type, and by clause type and function."""
+        counts = examples.counted(forces, function[cases], shapes[cases])
+        for (force_name, function_name, shape), count in counts.items():
+            self._shapes[force_name,][examples.names[shape]] += count
+            self._shapes[force_name, examples.names[function_name]][examples.names[shape]] = count
 
     def _fit(
         self, examples: Examples, phrases: Array, rivals: Rivals, force: Array, selector: Selector
@@ -110,11 +110,15 @@ class Selection:
 
         own = _contexts(rivals.outcome, force, selector)
         below = _daughter_contexts(rivals.outcome[row], force[row], selector.is_root[row], daughter)
-        kinds = [*((slice(None), each) for each in own), *((row, each) for each in below)]
-        self._weights, self._own = Weights.for_rivals(kinds, rivals, examples.names), len(own)
+        repeated = [(row, each) for each in below]
+        self._weights = Weights.for_rivals(own, rivals, examples.names, repeated)
+        self._own = len(own)
 
-    def by_function(self, force: str, function: str | int, shapes: Sequence[int]) -> list[float]:
-        return list(map(log, self._votes.factors(_chains(force or ANY, function), shapes)))
+    def _by_function(self, shape: int, force: str, function: str | int) -> float:
+        number = function if isinstance(function, int) else self._names.get(function)
+        everywhere = self._shapes[force or ANY,]
+        usual = everywhere[shape] / max(everywhere.total(), 1)
+        return lift(self._shapes.get((force or ANY, number)), shape, usual, DOUBT)
 
     def by_rest(self, shape: int, force: str, selector: Selector, below: list[Daughter]) -> float:
         """What the governor, the lemma and the daughters add to the function."""

@@ -29,6 +29,8 @@ from lfgdop.lfg import (
 )
 from lfgdop.limits import MAX_NESTING
 
+PAUSES = (",", ";", "\uff0c", "\u3001")
+
 
 class Layout(NamedTuple):
     """A phrase's words, marks and daughters in order, the nodes over them, and its category."""
@@ -36,6 +38,12 @@ class Layout(NamedTuple):
     parts: Sequence[Word | Phrase]
     tree: Branch | int
     cat: str
+
+
+class _Placed(NamedTuple):
+    word: Word
+    owner: Phrase
+    place: int
 
 
 class Sentence(NamedTuple):
@@ -52,25 +60,21 @@ class Sentence(NamedTuple):
     def of(
         cls, plan: Plan, choices: dict[Phrase, Choice], layouts: dict[Phrase, Layout]
     ) -> Sentence:
-        """Where the marks of two phrases meet, the later stays. None but a bracket comes first."""
-        found: list[tuple[Word, Phrase, int]] = []
-        stack: list[tuple[Word | Phrase, Phrase, int]] = [(plan.phrases[-1], plan.phrases[-1], 0)]
+        root = plan.phrases[-1]
+        found: list[_Placed] = []
+        stack: list[tuple[Word | Phrase, Phrase, int]] = [(root, root, 0)]
         while stack:
             part, owner, place = stack.pop()
             if isinstance(part, Phrase):
                 stack += [(each, part, n) for n, each in enumerate(layouts[part].parts)][::-1]
-                continue
-            if found and _is_stop(found[-1][0]) and _is_mark(part) and bracket(part.form) < 1:
-                found.pop()
-            is_after_word = found and not (
-                _is_mark(last := found[-1][0]) and bracket(last.form) >= 0
-            )
-            if is_after_word or not _is_stop(part):
-                found.append((part, owner, place))
-        places = {each[1:]: number for number, each in enumerate(found)}
-        return cls(
-            plan, choices, layouts, [w for w, _, _ in found], [p for _, p, _ in found], places
-        )
+            else:
+                _append(found, _Placed(part, owner, place))
+        # A daughter's last comma has nothing to part it from.
+        if len(found) > 1 and found[-1].word.form in PAUSES and _is_stop(found[-1].word):
+            found.pop()
+        places = {(each.owner, each.place): number for number, each in enumerate(found)}
+        words, owners = [each.word for each in found], [each.owner for each in found]
+        return cls(plan, choices, layouts, words, owners, places)
 
     @property
     def forms(self) -> tuple[str, ...]:
@@ -81,10 +85,8 @@ class Sentence(NamedTuple):
         counts = Counter([atom for choice in self.choices.values() for atom, _ in choice.says])
         found = []
         for word, owner in zip(self.words, self.owners, strict=True):
-            sites, said = (
-                self.choices[owner].sites,
-                features.of_mask(word.gives & features.agreement),
-            )
+            sites = self.choices[owner].sites
+            said = features.of_mask(word.gives & features.agreement)
             found.append(sum([bit for bit, (at, name, _) in said if counts[*sites[at], name] > 1]))
         return found
 
@@ -117,10 +119,10 @@ class Sentence(NamedTuple):
             for _, (at, attribute, value) in features.of_mask(word.gives):
                 number, missing = sites[at]
                 for step in missing:
-                    if (number := cast(int, units[number].setdefault(step, len(units)))) == len(
-                        units
-                    ):
+                    if step not in units[number]:
+                        units[number][step] = len(units)
                         units.append({})
+                    number = cast(int, units[number][step])
                 units[number].setdefault(attribute, word.form if value == WORD else value)
                 if attribute == PRED:
                     anchors[number] = place
@@ -143,12 +145,11 @@ class Sentence(NamedTuple):
             if clashes and not lexicon.is_idiom(word.form, word.cell, after):
                 yield from clashes
         for number, unit in enumerate(plan.units):
-            for attribute, value in atoms_of(unit) if plan.homes[number][1] != CHECK else ():
-                if (
-                    attribute != PRED
-                    and (number, attribute) not in said
-                    and not is_null({attribute: value})
-                ):
+            if plan.homes[number][1] == CHECK:
+                continue
+            for attribute, value in atoms_of(unit):
+                is_silent = attribute == PRED or is_null({attribute: value})
+                if not is_silent and (number, attribute) not in said:
                     name = name_of(plan.units, plan.owners[number].unit)
                     yield f"unsaid: {attribute} {value} in {name}"
 
@@ -183,6 +184,15 @@ class Sentence(NamedTuple):
         node = built(layout.tree, depth)
         assert node
         return node
+
+
+def _append(found: list[_Placed], new: _Placed) -> None:
+    """Where the marks of two phrases meet, the later stays. None but a bracket comes first."""
+    if found and _is_stop(found[-1].word) and _is_mark(new.word) and bracket(new.word.form) < 1:
+        found.pop()
+    is_after_word = found and not (_is_mark(found[-1].word) and bracket(found[-1].word.form) >= 0)
+    if is_after_word or not _is_stop(new.word):
+        found.append(new)
 
 
 def _is_mark(word: Word) -> bool:

@@ -17,8 +17,7 @@ from lfgdop.generation.examples import Examples, rows
 from lfgdop.generation.inflection import Inflection
 from lfgdop.generation.lexicon import Word
 from lfgdop.generation.plan import Phrase
-from lfgdop.generation.regression import Rivals, Weights
-from lfgdop.generation.votes import Context
+from lfgdop.generation.regression import Context, Rivals, Weights
 
 WIDTH, LEAST = 4, 0.02
 """How many spellings of a sentence are kept, and the least share that a form must have."""
@@ -65,8 +64,7 @@ class Spelling:
         rivals = Rivals.of(lemmas * len(known) + cats[free], forms[free])
         cases, last = free[rivals.case], examples.numbered(lambda n: known[n][-1:], rivals.outcome)
         contexts = _contexts(rivals.outcome, last, cats[cases], rows(clues, cases))
-        kinds = [(slice(None), each) for each in contexts]
-        self.weights = Weights.for_rivals(kinds, rivals, examples.names)
+        self.weights = Weights.for_rivals(contexts, rivals, examples.names)
 
     def _with_a_choice(self, examples: Examples) -> Array:
         """The places of the words whose entry has other forms too, or may have a twin."""
@@ -74,7 +72,7 @@ class Spelling:
         is_free = np.zeros(len(examples.subtrees.leaves), bool)
         for leaf, cell in lexicon.cell_of.items():
             lemma = examples.subtrees.leaves[leaf].lemma
-            forms = lexicon.words[cell].get(lemma) or lexicon.words[cell].get("", ())
+            forms = lexicon.words[cell].get(lemma) or lexicon.words[cell].get("") or ()
             is_free[leaf] = len(forms) > 1 or bool(cell.gives & lexicon.features.upward)
         is_fixed = examples.is_mark | (examples.is_named & ~examples.has_form)
         return np.flatnonzero(is_free[examples.leaf[words]] & ~is_fixed[words])

@@ -22,6 +22,10 @@ def is_relative(unit: Unit) -> bool:
     return unit.get("PRON-TYPE") in ("rel", "null")
 
 
+def is_passive(unit: Unit) -> bool:
+    return unit.get("PASSIVE") == "+"
+
+
 def followers(units: Sequence[Unit]) -> dict[int, int]:
     """The noun that each relative pronoun, adjective and passive participle follows."""
     nouns = {}
@@ -63,4 +67,4 @@ def members(units: Sequence[Unit], holder: int, attribute: str) -> list[int]:
 
 
 def _inflects(unit: Unit) -> bool:
-    return "ATYPE" in unit or "PASSIVE" in unit
+    return "ATYPE" in unit or is_passive(unit)

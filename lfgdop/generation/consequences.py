@@ -14,14 +14,13 @@ from dataclasses import replace
 from typing import cast
 
 from lfgdop.dop.annotated.descriptions import SUBJECT
-from lfgdop.generation.concord import CONCORD, INDEX, followers, is_relative, members
+from lfgdop.generation.concord import CONCORD, INDEX, followers, is_passive, is_relative, members
 from lfgdop.generation.examples import CLAUSE_TYPE, PRONOUN
 from lfgdop.generation.lexicon import Lexicon
 from lfgdop.generation.plan import Unsayable, is_null
 from lfgdop.lfg import MEMBERS, PRED, SemanticForm, Unit, forms, links
 
-AGENT, OBJECT, PASSIVE = "OBL-AG", "OBJ", "PASSIVE"
-TENSE = "TNS-ASP"
+AGENT, OBJECT, TENSE = "OBL-AG", "OBJ", "TNS-ASP"
 INHERENT = ("GEND", "NOUN-CLASS")
 """What a noun has whatever its form."""
 PERSONAL = (*INDEX, "GEND-SEM")
@@ -62,7 +61,7 @@ def follow(units: list[Unit], number: int, old: Unit, asked: set[str], lexicon: 
         _take_gender(unit, asked, lexicon)
     elif PRONOUN in unit and asked & {PRONOUN, *PERSONAL} & unit.keys():
         _change_pronoun(unit, asked, lexicon)
-    if (PASSIVE in unit) != (PASSIVE in old) and PRED not in asked:
+    if is_passive(unit) != is_passive(old) and PRED not in asked:
         _change_voice(units, number, lexicon)
     if changed := [name for name in PERSONAL if unit.get(name) != old.get(name)]:
         _change_followers(units, number, changed)
@@ -142,14 +141,14 @@ def _take_gender(unit: Unit, asked: set[str], lexicon: Lexicon) -> None:
 def _change_voice(units: list[Unit], number: int, lexicon: Lexicon) -> None:
     """The lexical rule of the passive, in either direction."""
     unit = units[number]
-    form, is_passive = unit.get(PRED), PASSIVE in unit
+    form = unit.get(PRED)
     renamed = {SUBJECT: AGENT, OBJECT: SUBJECT}
-    if not is_passive:
+    if not is_passive(unit):
         renamed = {new: old for old, new in renamed.items()}
     if type(form) is not SemanticForm:
         return
     if lacking := [name for name in renamed if name not in form.governed or name not in unit]:
-        voice = "passive" if is_passive else "active"
+        voice = "passive" if is_passive(unit) else "active"
         raise Unsayable(number, f"'{form}' has no {lacking[0]}, so it cannot be made {voice}")
 
     def rewritten(functions: tuple[str | None, ...]) -> tuple[str | None, ...]:

@@ -2,7 +2,8 @@
 
     SUBJ NUM=pl         an atom, at the end of a path from the root
     dog NUM=pl          the path may start at any unit with that lemma
-    TENSE=past          an atom goes into its usual bundle, here TNS-ASP
+    * HUMAN=            or at every unit that has the attribute
+TENSE=past          an atom goes into its usual bundle, here TNS-ASP
     TENSE=              it is taken out
     TOPIC=OBJ           one unit has both functions
     OBJ PRED=cat        another lemma, in the same frame
@@ -68,6 +69,8 @@ def edited(fstructure: FStructure, root: int, edits: list[Edit], lexicon: Lexico
             for holder in holders:
                 share_auxiliary(units, holder)
         for holder in _conjuncts(units, holders, edit.attribute):
+            if edit.path == ["*"] and edit.attribute not in units[holder]:
+                continue
             number = _bundle(units, holder, edit.attribute, features)
             unit, old = units[number], dict(units[number])
             if not edit.value:
@@ -113,7 +116,7 @@ def _followed(units: list[Unit], start: int, path: list[str]) -> list[int]:
 
 
 def _is_called(unit: Unit, name: str) -> bool:
-    return name == unit.get(PRONOUN) or any(form.lemma == name for form in forms(unit))
+    return name in ("*", unit.get(PRONOUN)) or any(form.lemma == name for form in forms(unit))
 
 
 def _conjuncts(units: list[Unit], holders: list[int], attribute: str) -> list[int]:

@@ -59,9 +59,13 @@ class Inflection:
     def _guess(self, lemma: str, cell: Cell) -> str | None:
         lower, paradigm = lemma.lower(), self.lexicon.paradigms.get(lemma, ())
         # No analogy leads from "hide" to "hid", so English has the lemmatiser's dictionary too.
-        for tag, listed in _dictionary(lower).items() if self.lexicon.is_english else ():
-            if self._has_tag(cell, tag):
-                return listed[0]
+        if self.lexicon.is_english and (listed := _dictionary(lower)):
+            for tag, forms in listed.items():
+                if self._has_tag(cell, tag):
+                    return forms[0]
+            # It lists the adjectives that have degrees, and "beautiful" is not one.
+            if "JJ" in listed and (self._has_tag(cell, "JJR") or self._has_tag(cell, "JJS")):
+                return None
         changes = [(change, other) for other in paradigm if (change := self._change(other, cell))]
         for (old, new), other in sorted(changes, key=lambda each: len("".join(each[0]))):
             if (form := self._usual(lemma, other)).endswith(old):

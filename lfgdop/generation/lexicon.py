@@ -63,11 +63,7 @@ class Lexicon:
         self.totals = {cat: cells.total() for cat, cells in self.cells.items()}
         features.close()
         self._lend_clause_types()
-        self.openness = {
-            cell: min(1.0, len(self.words[cell]) / OPEN_CLASS) ** 2 * count / self.totals[cat]
-            for cat, cells in self.cells.items()
-            for cell, count in cells.items()
-        }
+        self.openness = self._openness()
         """Each cell's share of the new lemmas in its category."""
         rests = {rest for each in self.rests.values() for rest in each}
         self.pros = union(pro for _, _, pro in rests)
@@ -144,6 +140,19 @@ class Lexicon:
                 cells += [Cell(cells[0].cat, gives | bit) for bit in sorted(types[group])]
             for cell in cells:
                 known[cell], self.words[cell][""] = max(known[cell], 1), forms
+
+    def _openness(self) -> dict[Cell, float]:
+        """A cell is as open as those that differ from it only in agreement are together."""
+        own = ~self.features.agreement
+        lemmas: dict[Cell, set[str]] = defaultdict(set)
+        cells = {cell: count for each in self.cells.values() for cell, count in each.items()}
+        for cell in cells:
+            lemmas[Cell(cell.cat, cell.gives & own)].update(self.words[cell])
+        found = {}
+        for cell, count in cells.items():
+            size = len(lemmas[Cell(cell.cat, cell.gives & own)])
+            found[cell] = min(1.0, size / OPEN_CLASS) ** 2 * count / self.totals[cell.cat]
+        return found
 
     def spelled(self, lemma: str, form: str) -> str:
         """A form with its lemma's capitals or, for a pronoun or a function word, its usual ones."""

@@ -145,46 +145,55 @@ def is_null(unit: Unit) -> bool:
 class Plan:
     """``phrases`` has daughters before their mothers.
 
+    ``given`` is the input, and ``units`` the same in the corpus's terms. ``agreeing`` has in
+    addition what they must agree with.
+
     ``is_spoken`` says whether a unit with some function needs a phrase. The fillers in
     ``stranding`` leave their marker, such as the *on* of *rely on*, at their gaps.
     """
 
     def __init__(
         self,
+        given: list[Unit],
         units: list[Unit],
         roles: Collection[str],
         is_spoken: Callable[[Unit, Path], bool],
         stranding: Collection[int] = (),
     ) -> None:
         self.units, self.roles, self.stranding = units, roles, stranding
-        self.agreeing = in_concord(units)
+        self.given, self.agreeing = given, in_concord(units)
         self.links = [list(links(unit)) for unit in units]
         self.steps = [{a: v for a, v in unit.items() if type(v) is int} for unit in units]
         self._lift()
         self.homes = self._homes()
         self.owners: dict[int, Phrase] = {}
-        phrases, gaps = [self._phrase(0, ROOT, None)], set(stranding)
+        self._is_spoken, self._gaps = is_spoken, set(stranding)
+        phrases = [self._phrase(0, ROOT, None)]
         for phrase in phrases:
-            bundles: list[tuple[Path, int]] = [] if phrase.role == GAP else [((), phrase.unit)]
-            for path, holder in bundles:
-                phrase.bundles[path], self.owners[holder] = holder, phrase
-                for attribute, target in self.links[holder]:
-                    if self.homes[target] != (holder, attribute):
-                        if target in gaps and attribute not in FILLERS:
-                            gaps.remove(target)
-                            phrase.daughters.append(self._phrase(target, GAP, phrase))
-                    elif is_spoken(units[target], (*path, attribute)):
-                        role = self._role(holder, attribute, target)
-                        phrase.daughters.append(self._phrase(target, role, phrase))
-                    else:
-                        bundles.append(((*path, attribute), target))
-            phrase.conjuncts = [each for each in phrase.daughters if each.role == MEMBERS]
-            if len(phrase.conjuncts) > 1:
-                phrase.conjuncts[-1].role = LAST
+            self._fill(phrase)
             phrases += phrase.daughters
         for phrase in reversed(phrases):
             phrase.size += sum(each.size for each in phrase.daughters)
         self.phrases = list(_daughters_first(phrases[0]))
+
+    def _fill(self, phrase: Phrase) -> None:
+        """Find its bundles and its daughters."""
+        bundles: list[tuple[Path, int]] = [] if phrase.role == GAP else [((), phrase.unit)]
+        for path, holder in bundles:
+            phrase.bundles[path], self.owners[holder] = holder, phrase
+            for attribute, target in self.links[holder]:
+                if self.homes[target] != (holder, attribute):
+                    if target in self._gaps and attribute not in FILLERS:
+                        self._gaps.remove(target)
+                        phrase.daughters.append(self._phrase(target, GAP, phrase))
+                elif self._is_spoken(self.units[target], (*path, attribute)):
+                    role = self._role(holder, attribute, target)
+                    phrase.daughters.append(self._phrase(target, role, phrase))
+                else:
+                    bundles.append(((*path, attribute), target))
+        phrase.conjuncts = [each for each in phrase.daughters if each.role == MEMBERS]
+        if len(phrase.conjuncts) > 1:
+            phrase.conjuncts[-1].role = LAST
 
     def _phrase(self, number: int, role: str, mother: Phrase | None) -> Phrase:
         unit = self.units[number]

@@ -11,9 +11,10 @@ from lfgdop.annotate.entries import FILLERS
 from lfgdop.constraints.names import alternatives, nearest
 from lfgdop.dop.annotated.descriptions import GAP, SELF, SUBJECT, WORD, Path
 from lfgdop.generation.concord import members
-from lfgdop.generation.examples import Examples
+from lfgdop.generation.examples import PRONOUN, Examples
 from lfgdop.generation.features import atoms_of
 from lfgdop.generation.lexicon import Lexicon
+from lfgdop.generation.pargram import is_silent, translated
 from lfgdop.generation.plan import Plan, Unsayable, is_null
 from lfgdop.lfg import (
     CHECK,
@@ -36,12 +37,13 @@ class Planner:
         self.roles, self.governable = examples.roles, governable
         self.nameable = {name for name, values in self.features.values.items() if WORD in values}
         self._read_control(examples)
+        self._read_stranding(examples, lexicon)
 
-        # A marker is either stranded at a gap, or goes with the filler.
+    def _read_stranding(self, examples: Examples, lexicon: Lexicon) -> None:
+        """A marker is either stranded at a gap, or goes with the filler."""
         names, role = examples.names, examples.role
-        words = examples.words[
-            examples.is_named[examples.words] & ~examples.has_form[examples.words]
-        ]
+        is_marker = examples.is_named & ~examples.has_form
+        words = examples.words[is_marker[examples.words]]
         gives = np.array([lexicon.cell_of[leaf].gives for leaf in examples.leaf[words]], object)
         roles = role[examples.top[words]]
         stranded = Counter(gives[roles == names[GAP]])
@@ -49,6 +51,7 @@ class Planner:
         """The bits of a stranded word."""
         fronted = gives[np.isin(roles, [names[name] for name in FILLERS])] == self.stranded
         self.stranding = (stranded.total() + 1) / (stranded.total() + fronted.sum() + 2)
+        """The chance that a marker is stranded."""
         named = self.features.of_mask(self.stranded & self.features.named)
         self.markers = {feature.attribute for _, feature in named}
 
@@ -74,14 +77,16 @@ class Planner:
 
     def plans(self, units: list[Unit]) -> list[tuple[float, Plan]]:
         """Each with its log probability. There are two if a marker may be stranded."""
-        self._check(units := self._controlled(units))
-        fillers = {unit[name] for unit in units for name in FILLERS if type(unit.get(name)) is int}
-        marked = [n for n in fillers if type(n) is int and not self.markers.isdisjoint(units[n])]
-        unspoken = [n for n in marked if is_null(units[n])]
-        pied = Plan(units, self.roles, self._is_spoken, unspoken)
+        given = self._controlled(units)
+        units = [translated(unit, self.lexicon) for unit in given]
+        self._check(units)
+        fillers = {to for unit in units for name in FILLERS if type(to := unit.get(name)) is int}
+        marked = [number for number in fillers if not self.markers.isdisjoint(units[number])]
+        unspoken = [number for number in marked if is_null(units[number])]
+        pied = Plan(given, units, self.roles, self._is_spoken, unspoken)
         if marked == unspoken:
             return [(0.0, pied)]
-        stranded = Plan(units, self.roles, self._is_spoken, marked)
+        stranded = Plan(given, units, self.roles, self._is_spoken, marked)
         return [(log(1 - self.stranding), pied), (log(self.stranding), stranded)]
 
     def _controlled(self, units: list[Unit]) -> list[Unit]:
@@ -106,27 +111,25 @@ class Planner:
         ]
         for fault in violations(Representation((), None, tuple(anchored)), self.governable):
             raise Unsayable(fault.unit, f"{fault.condition}: {fault.detail}")
-        known, hidden = self.features.values, {unit.get(CHECK) for unit in units}
+        hidden = {unit.get(CHECK) for unit in units}
         for number, unit in enumerate(units):
             for attribute, value in atoms_of(unit) if number not in hidden else ():
-                if type(value) is SemanticForm:
-                    if is_blank(value.lemma):
-                        raise Unsayable(number, "its lemma is blank")
-                elif attribute not in known:
-                    advice = nearest(attribute, Counter(known.keys()))
-                    raise Unsayable(
-                        number, f"no word in the corpus gives {attribute}. {advice}".strip()
-                    )
-                elif not self._can_be(attribute, value):
-                    advice = alternatives(str(value), sorted(map(str, known[attribute])))
-                    raise Unsayable(
-                        number, f"no word in the corpus gives {attribute} {value}. {advice}"
-                    )
+                if objection := self._objection(attribute, value):
+                    raise Unsayable(number, objection)
 
-    def _can_be(self, attribute: str, value: Value) -> bool:
-        if attribute in self.nameable and type(value) is str:
-            return not is_blank(value)
-        return value in self.features.values[attribute] or is_null({attribute: value})
+    def _objection(self, attribute: str, value: Value) -> str | None:
+        if type(value) is SemanticForm:
+            return "its lemma is blank" if is_blank(value.lemma) else None
+        if not (known := self.features.values.get(attribute)):
+            advice = nearest(attribute, Counter(self.features.values.keys()))
+            return f"no word in the corpus gives {attribute}. " + (
+                advice or f"The change '* {attribute}=' leaves it out."
+            )
+        is_named = WORD in known and type(value) is str and not is_blank(value)
+        if is_named or value in known or is_silent(attribute, value, known):
+            return None
+        advice = alternatives(str(value), sorted(map(str, known)))
+        return f"no word in the corpus gives {attribute} {value}. {advice}"
 
     def _is_spoken(self, unit: Unit, path: Path) -> bool:
         """Whether a unit needs a phrase. If not, the words of the one that holds it say it."""
@@ -135,8 +138,19 @@ class Planner:
             is_wordless = form.lemma not in self.lexicon.paradigms
             if is_null(unit) or (is_wordless and form in self.features.values.get(PRED, ())):
                 return False
+            if form.lemma == "pro" and not self._is_pronoun(unit):
+                return False
             given = self.features.bits.get((0, path), {}).get(PRED, ())
             return function in self.roles or form not in given
         if any(name == MEMBERS for name, _ in links(unit)):
             return True
         return function in self.features.functions and not self.nameable.isdisjoint(unit)
+
+    def _is_pronoun(self, unit: Unit) -> bool:
+        """XLE's grammars need not mark an unspoken ``pro``. It is one that no pronoun fits."""
+        if PRONOUN in unit or "PRON-TYPE" in unit:
+            return True
+        return any(
+            all(unit.get(name, value) == value for name, value in self.lexicon.atoms(cell).items())
+            for cell in self.lexicon.paradigms.get("pro", ())
+        )

@@ -86,7 +86,9 @@ class Realizer:
             if len(analyses) == n_best or score < found[0][0] + log(LEAST):
                 break
             if sentence.forms not in analyses:
-                analyses[sentence.forms] = sentence.analysis(exp(score), self.lexicon, self.spacing)
+                analyses[sentence.forms] = sentence.analysis(
+                    exp(score), self.inflection, self.spacing
+                )
         return list(analyses.values())
 
     def _worded(self, units: list[Unit], n_best: int) -> Iterator[_Draft]:

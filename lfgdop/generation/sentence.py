@@ -10,9 +10,11 @@ from lfgdop.analysis import Analysis
 from lfgdop.dop.annotated.descriptions import WORD
 from lfgdop.generation.examples import is_mark
 from lfgdop.generation.features import Features, atoms_of
+from lfgdop.generation.inflection import Inflection
 from lfgdop.generation.lexicon import Lexicon, Word
 from lfgdop.generation.options import Choice
-from lfgdop.generation.plan import Phrase, Plan, Unsayable, is_null, name_of
+from lfgdop.generation.pargram import is_silent
+from lfgdop.generation.plan import Phrase, Plan, Unsayable, name_of
 from lfgdop.generation.punctuation import bracket
 from lfgdop.generation.spacing import Spacing
 from lfgdop.generation.trees import Branch
@@ -90,10 +92,11 @@ class Sentence(NamedTuple):
             found.append(sum([bit for bit, (at, name, _) in said if counts[*sites[at], name] > 1]))
         return found
 
-    def analysis(self, probability: float, lexicon: Lexicon, spacing: Spacing) -> Analysis:
+    def analysis(self, probability: float, inflection: Inflection, spacing: Spacing) -> Analysis:
+        lexicon = inflection.lexicon
         words = spacing.capitalised([lexicon.spelled(w.lemma, w.form) for w in self.words])
         units, credits = self._solved(lexicon.features)
-        faults = tuple(self._faults(credits, lexicon))
+        faults = tuple(self._faults(credits, inflection))
         # Units are numbered as the tree meets them, which keeps the order of conjuncts.
         numbers: dict[int, int] = {}
         tree = self._node(self.plan.phrases[-1], words, numbers, 0)
@@ -111,7 +114,7 @@ class Sentence(NamedTuple):
     def _solved(self, features: Features) -> tuple[list[Unit], list[tuple[int, int, str]]]:
         """The input with its anchors and all that the words add, and the word for each atom."""
         plan, credits, anchors, heads = self.plan, [], {}, dict[Phrase, int]()
-        units = [dict(unit) for unit in plan.units]
+        units = [dict(unit) for unit in plan.given]
         for place, (word, owner) in enumerate(zip(self.words, self.owners, strict=True)):
             sites = self.choices[owner].sites
             if word.lemma:
@@ -137,19 +140,23 @@ class Sentence(NamedTuple):
                 unit[PRED] = form.anchored_at(anchor)
         return units, credits
 
-    def _faults(self, credits: list[tuple[int, int, str]], lexicon: Lexicon) -> Iterator[str]:
+    def _faults(self, credits: list[tuple[int, int, str]], inflection: Inflection) -> Iterator[str]:
+        lexicon = inflection.lexicon
         plan, said = self.plan, {credit[1:] for credit in credits}
         following = [*(word.form for word in self.words[1:]), ""]
         for word, owner, after in zip(self.words, self.owners, following, strict=True):
             clashes = self._clashes(word, owner, lexicon)
             if clashes and not lexicon.is_idiom(word.form, word.cell, after):
                 yield from clashes
+            if word.lemma and not word.is_fixed and not inflection.forms(word.lemma, word.cell):
+                yield f"form: the corpus does not show how to inflect '{word.lemma}' here"
         for number, unit in enumerate(plan.units):
             if plan.homes[number][1] == CHECK:
                 continue
             for attribute, value in atoms_of(unit):
-                is_silent = attribute == PRED or is_null({attribute: value})
-                if not is_silent and (number, attribute) not in said:
+                if attribute == PRED or (number, attribute) in said:
+                    continue
+                if not is_silent(attribute, value, lexicon.features.values.get(attribute, ())):
                     name = name_of(plan.units, plan.owners[number].unit)
                     yield f"unsaid: {attribute} {value} in {name}"
 

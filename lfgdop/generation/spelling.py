@@ -34,6 +34,7 @@ class _Clues(NamedTuple):
     next_start: Any
     next_word: Any
     cat_before: Any
+    letter_before: Any
     word_before: Any
     role: Any
     head: Any
@@ -50,12 +51,14 @@ class Spelling:
         cats, forms, has_form = examples.cat[words], examples.word[words], examples.has_form[words]
         phrases, is_inside = examples.top[words], ~examples.is_initial
         following = np.roll(forms * is_inside, -1)
+        before = np.roll(forms, 1) * is_inside
         clues = _Clues(
             examples.numbered(lambda n: known[n][:1], following),
             examples.numbered(lambda n: known[n][:START], following),
             following,
             np.roll(cats, 1) * is_inside,
-            np.roll(forms, 1) * is_inside,
+            examples.numbered(lambda n: known[n][-1:], before),
+            before,
             examples.role[phrases],
             examples.setting.key[phrases] * ~has_form,
         )
@@ -128,5 +131,12 @@ def _clues(words: Sequence[Word], place: int, phrases: Sequence[Phrase]) -> _Clu
     cat, before = (words[place - 1].cell.cat, words[place - 1].form.lower()) if place else ("", "")
     head = "" if words[place].lemma else phrases[place].key
     return _Clues(
-        following[:1], following[:START], following, cat, before, phrases[place].role, head
+        following[:1],
+        following[:START],
+        following,
+        cat,
+        before[-1:],
+        before,
+        phrases[place].role,
+        head,
     )

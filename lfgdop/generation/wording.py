@@ -6,7 +6,7 @@ brings a word of its own, as ``PFORM on`` and ``COORD-FORM and`` do.
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import cache, lru_cache
 from itertools import chain, product
 from math import inf, log
@@ -95,8 +95,13 @@ class Wordings:
         """The lemma's own cells are tried first, and others only while they could compete."""
         lexicon, bounds = self.lexicon, self._framed(frame, demand, is_strict)
         own = [cell for cell in lexicon.paradigms.get(lemma, ()) if cell in bounds]
+        others: Iterable[Cell] = (each for each in bounds if each not in own)
+        if own and not is_strict:
+            # Where nothing says it all, a modal stays a modal, and is not lent a tense.
+            cats = {cell.cat for cell in own}
+            others = (each for each in others if each.cat in cats)
         found, best = Scored(), -inf
-        for cell in chain(own, (each for each in bounds if each not in own)):
+        for cell in chain(own, others):
             for_new, most = bounds[cell]
             if for_new < best - MARGIN and cell not in own:
                 break

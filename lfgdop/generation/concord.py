@@ -27,7 +27,7 @@ def is_passive(unit: Unit) -> bool:
 
 
 def followers(units: Sequence[Unit]) -> dict[int, int]:
-    """The noun that each relative pronoun, adjective and passive participle follows."""
+    """The noun that each relative pronoun, adjective and agreeing participle follows."""
     nouns = {}
     for number, unit in enumerate(units):
         for adjunct in members(units, number, "ADJUNCT"):
@@ -67,4 +67,7 @@ def members(units: Sequence[Unit], holder: int, attribute: str) -> list[int]:
 
 
 def _inflects(unit: Unit) -> bool:
-    return "ATYPE" in unit or is_passive(unit)
+    # A participle that does not agree, as in "ont mangé", is masculine and singular.
+    is_marked = unit.get("NUM") == "pl" or unit.get("GEND") == "fem"
+    is_participle = unit.get("VFORM") == "pastpart" and is_marked
+    return "ATYPE" in unit or is_passive(unit) or is_participle

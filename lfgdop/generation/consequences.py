@@ -15,7 +15,7 @@ from typing import cast
 
 from lfgdop.dop.annotated.descriptions import SUBJECT
 from lfgdop.generation.concord import CONCORD, INDEX, followers, is_passive, is_relative, members
-from lfgdop.generation.examples import CLAUSE_TYPE, PRONOUN
+from lfgdop.generation.examples import CLAUSE_TYPE, PRONOUN, QUESTION
 from lfgdop.generation.lexicon import Lexicon
 from lfgdop.generation.plan import Unsayable, is_null
 from lfgdop.lfg import MEMBERS, PRED, SemanticForm, Unit, forms, links
@@ -47,7 +47,7 @@ def share_auxiliary(units: list[Unit], number: int) -> None:
     # A copula and a modal invert by themselves.
     are_main = all(each.get("VTYPE") == "main" for each in conjuncts)
     if len(subjects) == 1 and are_main and all(each == tenses[0] for each in tenses):
-        units[number] |= {TENSE: conjuncts[0][TENSE], CLAUSE_TYPE: "int"}
+        units[number] |= {TENSE: conjuncts[0][TENSE], CLAUSE_TYPE: QUESTION}
         for each in conjuncts:
             _drop(each, {TENSE, CLAUSE_TYPE})
 
@@ -59,7 +59,7 @@ def follow(units: list[Unit], number: int, old: Unit, asked: set[str], lexicon: 
         if PRONOUN in old:
             _drop(unit, {PRONOUN, "PRON-TYPE", "NTYPE", *PERSONAL} - {"NUM"} - asked)
         _take_gender(unit, asked, lexicon)
-    elif PRONOUN in unit and asked & {PRONOUN, *PERSONAL} & unit.keys():
+    elif PRONOUN in unit and PRED in unit and asked & {PRONOUN, *PERSONAL} & unit.keys():
         _change_pronoun(unit, asked, lexicon)
     if is_passive(unit) != is_passive(old) and PRED not in asked:
         _change_voice(units, number, lexicon)

@@ -21,10 +21,9 @@ from typing import NamedTuple
 from lfgdop.errors import InputError, UsageError
 from lfgdop.formats.lfgbank_tokens import read_form
 from lfgdop.generation.consequences import follow, loosen, share_auxiliary
-from lfgdop.generation.examples import CLAUSE_TYPE, PRONOUN
-from lfgdop.generation.features import Features
+from lfgdop.generation.examples import CLAUSE_TYPE, PRONOUN, QUESTION
 from lfgdop.generation.lexicon import Lexicon
-from lfgdop.generation.plan import Unsayable
+from lfgdop.generation.plan import Unsayable, bundle_at
 from lfgdop.lfg import CHECK, MEMBERS, PRED, FStructure, SemanticForm, Unit, forms, links
 
 
@@ -65,13 +64,14 @@ def edited(fstructure: FStructure, root: int, edits: list[Edit], lexicon: Lexico
     for edit in edits:
         if not (holders := _followed(units, root, edit.path)):
             raise Unsayable(root, f"{' '.join(edit.path)} leads to no unit")
-        if lexicon.is_english and edit[1:] == (CLAUSE_TYPE, ["int"]):
+        if lexicon.is_english and edit[1:] == (CLAUSE_TYPE, [QUESTION]):
             for holder in holders:
                 share_auxiliary(units, holder)
         for holder in _conjuncts(units, holders, edit.attribute):
             if edit.path == ["*"] and edit.attribute not in units[holder]:
                 continue
-            number = _bundle(units, holder, edit.attribute, features)
+            path = () if edit.attribute in units[holder] else features.bundle_of(edit.attribute)
+            number = bundle_at(units, holder, path)
             unit, old = units[number], dict(units[number])
             if not edit.value:
                 unit.pop(edit.attribute, None)
@@ -128,23 +128,6 @@ def _conjuncts(units: list[Unit], holders: list[int], attribute: str) -> list[in
         queue += [member for member in members if member not in queue]
         found += [holder] * (not members)
     return found
-
-
-def _bundle(units: list[Unit], holder: int, attribute: str, features: Features) -> int:
-    """The unit itself, unless the corpus keeps the attribute in a bundle under it."""
-    if attribute == PRED or attribute in units[holder]:
-        return holder
-    paths = [
-        path
-        for (up, path), attributes in features.bits.items()
-        if not up and attribute in attributes and features.functions.isdisjoint(path)
-    ]
-    for step in min(paths, key=len, default=()):
-        if type(inner := units[holder].get(step)) is not int:
-            inner = units[holder][step] = len(units)
-            units.append({})
-        holder = inner
-    return holder
 
 
 def without_check(fstructure: FStructure) -> FStructure:

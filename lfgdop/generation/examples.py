@@ -26,7 +26,7 @@ Frame = tuple[tuple[str | None, ...], tuple[str | None, ...]]
 
 ROOT, HEAD, LAST = "(root)", "(head)", "(last)"
 """Roles beside the functions: the sentence, a phrase's head word, and its last conjunct."""
-CLAUSE_TYPE, PRONOUN = "CLAUSE-TYPE", "PRON-FORM"
+CLAUSE_TYPE, QUESTION, PRONOUN = "CLAUSE-TYPE", "int", "PRON-FORM"
 SIZES = (1, 2, 3, 5, 9)
 
 

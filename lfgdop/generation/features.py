@@ -30,14 +30,18 @@ class Feature(NamedTuple):
 
 
 class Demand(NamedTuple):
-    """What the input makes of each feature, from one phrase. ``own`` are its own to say."""
+    """What the input makes of each feature, from one phrase. ``own`` are its own to say.
+
+    ``free`` are those that it costs nothing to add.
+    """
 
     true: int
     false: int
     own: int
+    free: int
 
     def within(self, mask: int) -> Demand:
-        return Demand(self.true & mask, self.false & mask, self.own)
+        return Demand(self.true & mask, self.false & mask, self.own, self.free)
 
 
 def union(masks: Iterable[int]) -> int:
@@ -106,9 +110,7 @@ class Features:
         self.spelled = self._where(lambda each: each.value == WORD)
         """Those whose value is the word itself."""
         self.named = self.spelled & ~self.hidden
-        self.privative = ~self.hidden & self._where(
-            lambda each: each.attribute == PRED or len(self.values[each.attribute]) == 1
-        )
+        self.privative = ~self.hidden & self._where(self._is_privative)
         """Those with no other value to have, as PERF + has none. To be absent is to be denied."""
         self.agreement = self._where(
             lambda each: each.place[0] > 0 or not self.functions.isdisjoint(each.place[1])
@@ -121,7 +123,23 @@ class Features:
         outside = {each.attribute for _, each in self._of_mask(self.agreement)}
         self.contested = self.with_attribute(outside) | self.force
         """Those that the words of two phrases could both say."""
-        self.bars = cache(self._bars)
+        self.bars, self.bundle_of = cache(self._bars), cache(self._bundle_of)
+
+    def _is_privative(self, feature: Feature) -> bool:
+        """A word's class, such as the ADJUNCT-TYPE of *not*, comes with its lemma."""
+        attribute = feature.attribute
+        is_alone = len(self.values[attribute]) == 1 and not attribute.endswith("-TYPE")
+        return is_alone or attribute == PRED
+
+    def _bundle_of(self, attribute: str) -> Path:
+        """Where the corpus keeps an attribute: under TNS-ASP for TENSE, and mostly nowhere."""
+        paths = [
+            path
+            for (up, path), attributes in self.bits.items()
+            if not up and attribute in attributes and self.functions.isdisjoint(path)
+        ]
+        visible = [path for path in paths if CHECK not in path and attribute != PRED]
+        return min(visible, key=len, default=())
 
     def with_attribute(self, names: Container[str]) -> int:
         return self._where(lambda each: each.attribute in names)
@@ -162,7 +180,9 @@ class Features:
                     true |= bits
                     if is_own and attribute in given and not is_null(given):
                         own |= bits
-        return Demand(true, (false | self.every & ~reached) & ~true, own), sites
+        false = (false | self.every & ~reached) & ~true
+        free = self.hidden | (self.every & ~self.privative if plan.is_sketch else 0)
+        return Demand(true, false, own, free), sites
 
     def _sites(self, plan: Plan, phrase: Phrase) -> dict[Place, Site]:
         queue: list[tuple[Place, Site]] = []

@@ -91,7 +91,10 @@ class BagGenerator:
     def generate(self, given: Result, n_best: int, edits: list[Edit], explain: bool) -> Generated:
         settled = formats.settle(given)
         if not (settled.analyses and (whole := settled.analyses[0].representation)):
-            return Generated(given.id, error=settled.error or "a meaning has no f-structure")
+            error = settled.error or "a meaning has no f-structure"
+            if error.startswith("ambiguous"):
+                error += "; `lfgdop rank` puts the likeliest first"
+            return Generated(given.id, error=error)
         whole = without(whole, self.ignored)
         if not whole.fstructure:
             return Generated(given.id, error="the f-structure is empty")

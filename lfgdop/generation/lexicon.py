@@ -72,6 +72,7 @@ class Lexicon:
         remember: Callable = lru_cache(maxsize=1 << 15)
         self.chance, self.twins = remember(self._chance), remember(self._twins)
         self.dropped, self.is_idiom = remember(self._dropped), remember(self._is_idiom)
+        self._categories = remember(self._find_categories)
         self._lemmas, self._kinship = cache(self._find_lemmas), cache(self._find_kinship)
 
     def _read(self, examples: Examples) -> dict[int, Cell]:
@@ -154,6 +155,10 @@ class Lexicon:
             found[cell] = min(1.0, size / OPEN_CLASS) ** 2 * count / self.totals[cell.cat]
         return found
 
+    def usual_category(self, lemma: str) -> str:
+        paradigm = self.paradigms.get(lemma) if lemma else None
+        return max(paradigm, key=paradigm.__getitem__).cat if paradigm else ""
+
     def spelled(self, lemma: str, form: str) -> str:
         """A form with its lemma's capitals or, for a pronoun or a function word, its usual ones."""
         if known := self.spellings.get((lemma, form)):
@@ -190,14 +195,24 @@ class Lexicon:
         return sum(self.cell_of[leaf] == cell for leaf in leaves) > 2
 
     def _chance(self, lemma: str, cell: Cell) -> float:
-        """log P(cell | category, lemma), less for a category unlike those that the lemma has."""
+        """log P(cell | category, lemma), less for a category that the lemma seldom has."""
         paradigm, borrowed = self.paradigms.get(lemma), BORROWING * self.openness[cell]
         if not paradigm:
             return log(self.openness[cell])
-        kinship = max([self._kinship(other.cat, cell.cat) for other in paradigm])
-        total = sum([count for other, count in paradigm.items() if other.cat == cell.cat])
-        chance = kinship * (paradigm.get(cell, 0) + borrowed) / (total + BORROWING)
-        return log(chance * RARE if self.dropped(lemma, cell) else chance)
+        counts, usual = self._categories(lemma)
+        # The lemma's rate in this category, beside its rate in its commonest.
+        rate = (counts.get(cell.cat, 0) + BORROWING) / self.totals[cell.cat]
+        suits = min(1.0, rate / usual) * max([self._kinship(cat, cell.cat) for cat in counts])
+        chance = (paradigm.get(cell, 0) + borrowed) / (counts.get(cell.cat, 0) + BORROWING)
+        return log(suits * chance * (RARE if self.dropped(lemma, cell) else 1))
+
+    def _find_categories(self, lemma: str) -> tuple[dict[str, int], float]:
+        """A lemma's count in each category, and its share of the one that it has most often."""
+        counts = Counter[str]()
+        for cell, count in self.paradigms[lemma].items():
+            counts[cell.cat] += count
+        cat, count = counts.most_common(1)[0]
+        return counts, count / self.totals[cat]
 
     def _dropped(self, lemma: str, cell: Cell) -> int:
         """The agreement that a cell lacks and the lemma nearly always has, as in *a dogs*."""

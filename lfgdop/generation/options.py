@@ -6,11 +6,21 @@ from functools import lru_cache
 from math import inf
 from typing import NamedTuple
 
+from lfgdop.annotate.entries import FILLERS
 from lfgdop.dop.annotated.descriptions import SUBJECT, WORD, Path
-from lfgdop.generation.examples import CLAUSE_TYPE, LAST, PRONOUN, ROOT, Frame, Setting, frame_of
+from lfgdop.generation.examples import (
+    CLAUSE_TYPE,
+    LAST,
+    PRONOUN,
+    QUESTION,
+    ROOT,
+    Frame,
+    Setting,
+    frame_of,
+)
 from lfgdop.generation.features import Demand, Feature, Place, Site, atoms_of
 from lfgdop.generation.inflection import Inflection
-from lfgdop.generation.lexicon import Word
+from lfgdop.generation.lexicon import Cell, Word
 from lfgdop.generation.plan import Phrase, Plan, Unsayable
 from lfgdop.generation.selection import Daughter, Selection, Selector
 from lfgdop.generation.wording import ADDING, FAULT, MARGIN, Wording, Wordings
@@ -25,6 +35,9 @@ WIDTH = 12
 """How many options of a phrase are kept."""
 GUESS = -7.0
 """The log factor for a form that no analogy gives."""
+BY_TONE = -2.5
+"""For a yes-no question with no auxiliary. *You left?* is common in talk, but *Did you leave?* is
+what is meant by a question."""
 
 
 class Option(NamedTuple):
@@ -90,16 +103,18 @@ class Options:
 
     def _set_category(self, first: Option) -> str:
         """That of a set whose first conjunct has some words."""
-        head, *others = (word.cell for word in first.words)
-        helpers = (cell for cell in others if cell not in self.wordings.patterns.loose)
-        return MEMBERS + next(helpers, head).cat
+        return MEMBERS + [*self._helpers(first), first.words[0].cell][0].cat
+
+    def _helpers(self, option: Option) -> list[Cell]:
+        loose = self.wordings.patterns.loose
+        return [word.cell for word in option.words if not word.lemma and word.cell not in loose]
 
     def _demand(self, plan: Plan, phrase: Phrase) -> tuple[Demand, dict[Place, Site]]:
         demand, sites = self.features.demand(plan, phrase)
         if phrase.unit in plan.stranding:
             # A stranded marker is its gap's to say, and not its filler's.
-            marks = demand.true & self.stranded
-            at_filler = Demand(demand.true & ~marks, demand.false | marks, demand.own & ~marks)
+            marks, (true, false, own, free) = demand.true & self.stranded, demand
+            at_filler = Demand(true & ~marks, false | marks, own & ~marks, free)
             demand = at_filler if phrase.bundles else demand._replace(own=marks)
         if phrase.form:
             demand = demand.within(self.wordings.heads(demand.within(~self.features.agreement))[1])
@@ -137,7 +152,10 @@ class Options:
             return options
         # A sentence with a subject is a clause, so it costs nothing to add that.
         has_subject = any(each.role == SUBJECT for each in phrase.daughters)
-        refund = -ADDING if selector.is_root and has_subject and not phrase.force else 0
+        is_clause = selector.is_root and has_subject and not phrase.force
+        refund = -ADDING if is_clause and not plan.is_sketch else 0
+        is_polar = selector.is_root and has_subject and phrase.force == QUESTION
+        is_polar &= not any(each.role.startswith(FILLERS) for each in phrase.daughters)
         speaker = phrase.conjuncts[0] if phrase.conjuncts else phrase
         selector = selector._replace(key=speaker.key)
         daughters = [Daughter(d.role, below[d][0].setting.cat, d.key) for d in speaker.daughters]
@@ -160,6 +178,8 @@ class Options:
                 score += max((more + vote(shape, force) for more, shape in ways), default=FAULT)
             else:
                 score += vote(option.shape, force)
+            if is_polar and not self._helpers(option):
+                score += BY_TONE
             found.append((score + refund * bool(option.force), option))
         return _leading(found)
 

@@ -13,8 +13,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from lfgdop.dop.annotated.descriptions import SUBJECT
 from lfgdop.dop.annotated.subtrees import LEFT, RIGHT, Array
-from lfgdop.generation.examples import HEAD, LAST, ROOT, Examples, Item, rows
+from lfgdop.generation.examples import HEAD, LAST, QUESTION, ROOT, Examples, Item, rows
 from lfgdop.generation.regression import Weights
 from lfgdop.lfg import MEMBERS
 
@@ -40,8 +41,10 @@ class Whole(NamedTuple):
     frame: Any
 
 
-def _contexts(side: Any, a: Item, b: Item, whole: Whole) -> list[tuple[Any, ...]]:
+def _contexts(side: Any, a: Item, b: Item, whole: Whole, is_asked: Any) -> list[tuple[Any, ...]]:
+    """``is_asked`` marks the subject of a question, for which statements are no model."""
     roles = side, a.role, b.role
+    alike = *roles, is_asked
     return [
         (side, a.role, a.cat),
         (side, b.role, b.cat),
@@ -49,13 +52,13 @@ def _contexts(side: Any, a: Item, b: Item, whole: Whole) -> list[tuple[Any, ...]
         (*roles, a.cat, b.cat),
         (*roles, whole.force, whole.is_root, whole.frame),
         (*roles, whole.force, whole.is_root, a.cat, b.cat),
-        (*roles, whole.function, whole.shape, a.cat, b.cat),
-        (*roles, a.size, b.size),
-        (*roles, a.key),
-        (*roles, b.key),
-        (*roles, a.key, a.cat, whole.shape),
-        (*roles, b.key, b.cat, whole.shape),
-        (*roles, a.key, b.key),
+        (*alike, whole.function, whole.shape, a.cat, b.cat),
+        (*alike, a.size, b.size),
+        (*alike, a.key),
+        (*alike, b.key),
+        (*alike, a.key, a.cat, whole.shape),
+        (*alike, b.key, b.cat, whole.shape),
+        (*alike, a.key, b.key),
     ]
 
 
@@ -67,7 +70,11 @@ class Order:
         a, b, sides = self._pairs(items.role, phrases)
         is_root = setting.function == self.names[ROOT]
         wholes = Whole(setting.force, is_root, setting.function, shapes, examples.own_frame)
-        contexts = _contexts(sides, rows(items, a), rows(items, b), rows(wholes, phrases[a]))
+        first, second, wholes = rows(items, a), rows(items, b), rows(wholes, phrases[a])
+        subject, question = (self.names.get(name, -1) for name in (SUBJECT, QUESTION))
+        has_subject = (first.role == subject) | (second.role == subject)
+        is_asked = has_subject & wholes.is_root & (wholes.force == question)
+        contexts = _contexts(sides, first, second, wholes, is_asked)
         self.weights = Weights.for_pairs(contexts, a < b, self.names)
         self.best = lru_cache(maxsize=1 << 10)(self._best)
 
@@ -94,7 +101,8 @@ class Order:
             return -CERTAIN if a.role == LAST else CERTAIN
         if self.names.get(a.role, 0) > self.names.get(b.role, 0):
             return -self._odds(side, b, a, whole)
-        return self.weights.total(_contexts(side, a, b, whole))
+        is_asked = whole.is_root and whole.force == QUESTION and SUBJECT in (a.role, b.role)
+        return self.weights.total(_contexts(side, a, b, whole, is_asked))
 
     def _best(self, items: tuple[Item, ...], whole: Whole) -> Orders:
         """Orders with their log probabilities. The head is first, and each other joins in turn."""

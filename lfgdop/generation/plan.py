@@ -138,6 +138,16 @@ def name_of(units: Sequence[Unit], number: int, root: int = 0) -> str:
     return name + next(lemmas, "the outermost unit")
 
 
+def bundle_at(units: list[Unit], number: int, path: Path) -> int:
+    """The unit at the end of a path. Those that are missing on the way are added."""
+    for step in path:
+        if type(inner := units[number].get(step)) is not int:
+            inner = units[number][step] = len(units)
+            units.append({})
+        number = inner
+    return number
+
+
 def is_null(unit: Unit) -> bool:
     return unit.get("PRON-TYPE") == "null"
 
@@ -162,6 +172,8 @@ class Plan:
     ) -> None:
         self.units, self.roles, self.stranding = units, roles, stranding
         self.given, self.agreeing = given, in_concord(units)
+        self.is_sketch = not any("VTYPE" in unit or "NTYPE" in unit for unit in units)
+        """An input with no word classes was typed in brief, so what it leaves out shows nothing."""
         self.links = [list(links(unit)) for unit in units]
         self.steps = [{a: v for a, v in unit.items() if type(v) is int} for unit in units]
         self._lift()

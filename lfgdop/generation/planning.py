@@ -11,10 +11,10 @@ from lfgdop.annotate.entries import FILLERS
 from lfgdop.constraints.names import alternatives, nearest
 from lfgdop.dop.annotated.descriptions import GAP, SELF, SUBJECT, WORD, Path
 from lfgdop.generation.concord import members
+from lfgdop.generation.dialects import is_silent, translated
 from lfgdop.generation.examples import PRONOUN, Examples
 from lfgdop.generation.features import atoms_of
 from lfgdop.generation.lexicon import Lexicon
-from lfgdop.generation.pargram import is_silent, translated
 from lfgdop.generation.plan import Plan, Unsayable, is_null
 from lfgdop.lfg import (
     CHECK,
@@ -78,7 +78,7 @@ class Planner:
     def plans(self, units: list[Unit]) -> list[tuple[float, Plan]]:
         """Each with its log probability. There are two if a marker may be stranded."""
         given = self._controlled(units)
-        units = [translated(unit, self.lexicon) for unit in given]
+        units = translated(given, self.lexicon)
         self._check(units)
         fillers = {to for unit in units for name in FILLERS if type(to := unit.get(name)) is int}
         marked = [number for number in fillers if not self.markers.isdisjoint(units[number])]

@@ -1,7 +1,8 @@
 """The marks between a phrase's items, and at its edges.
 
-Each gap gets one of the marks that the corpus has between the same two roles, or none. Quotation
-marks leave no trace in an f-structure, and so are never supplied.
+Each gap gets one of the marks that the corpus has between the same two roles, or none. At the end
+of a phrase, it is one that ends such phrases. Quotation marks
+leave no trace in an f-structure, and so are never supplied.
 """
 
 from __future__ import annotations
@@ -36,6 +37,7 @@ def _contexts(mark: Any, left: Item, right: Item, is_list: Any) -> list[Context]
     return [
         (*gap, left.cat, right.cat),
         (*gap, is_list),
+        (mark, right.role, right.cat),
         (*gap, left.size, right.size),
         (*gap, left.key),
         (*gap, right.key),
@@ -52,14 +54,16 @@ class Punctuation:
         phrases, left, right, marks = _gaps(examples)
         conjuncts = np.bincount(examples.owner, examples.is_conjunct, len(examples.owner))
         is_list = conjuncts[phrases] > 2
-        roles = examples.numbered(lambda *pair: pair, left.role, right.role)
+        is_last = np.diff(phrases, append=-1) != 0
+        left_role = np.where(is_last, 0, left.role)
+        roles = examples.numbered(lambda *pair: pair, left_role, right.role)
         kinds = examples.numbered(lambda *pair: pair, roles, marks)
         is_usual = np.bincount(kinds)[kinds] >= LEAST * np.bincount(roles)[roles]
         usual = np.flatnonzero(is_usual)
 
         self._options: dict[tuple, list[tuple[Any, float]]] = defaultdict(list)
         """By the two roles: each mark, or "" for none, with its log count."""
-        counts = examples.counted(left.role[usual], right.role[usual], marks[usual])
+        counts = examples.counted(left_role[usual], right.role[usual], marks[usual])
         for (*pair, mark), count in counts.items():
             self._options[*pair].append((mark, log(count)))
 
@@ -79,7 +83,8 @@ class Punctuation:
         return found
 
     def _find_mark(self, left: Item, right: Item, is_list: bool) -> Word | None:
-        options = self._options.get((left.role, right.role), [("", 0.0)])
+        is_last = isinstance(right.role, tuple)
+        options = self._options.get(("" if is_last else left.role, right.role), [("", 0.0)])
         if len(options) > 1:
             options = [
                 (mark, prior + self._weights.total(_contexts(mark, left, right, is_list)))

@@ -56,7 +56,7 @@ class Realizer:
         self.patterns = Patterns(examples, self.lexicon)
         self.planner = Planner(examples, self.lexicon, governable)
         wordings = Wordings(self.lexicon, self.patterns)
-        selection = Selection(examples, self.patterns)
+        selection = Selection(examples, self.patterns, self.lexicon)
         self.options = Options(wordings, selection, self.inflection, self.planner.stranded)
         self.order, self.trees = Order(examples, self.patterns.shapes), Trees(examples)
         self.punctuation, self.spelling = Punctuation(examples), Spelling(examples, self.inflection)

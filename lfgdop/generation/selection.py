@@ -15,6 +15,7 @@ import numpy as np
 
 from lfgdop.dop.annotated.subtrees import Array
 from lfgdop.generation.examples import ROOT, Examples, rows
+from lfgdop.generation.lexicon import Lexicon
 from lfgdop.generation.patterns import Patterns, lift
 from lfgdop.generation.regression import Context, Rivals, Weights, hashed
 
@@ -40,10 +41,11 @@ class Daughter(NamedTuple):
     key: Any
 
 
-def _contexts(shape: Any, force: Any, selector: Selector) -> list[Context]:
+def _contexts(shape: Any, force: Any, selector: Selector, governor_cat: Any) -> list[Context]:
     function, frame, governor, _, key = selector
     return [
         (shape, function, frame),
+        (shape, function, governor_cat),
         (shape, function, governor),
         (shape, function, frame, governor),
         (shape, force, key),
@@ -61,7 +63,8 @@ def _daughter_contexts(shape: Any, force: Any, is_root: Any, daughter: Daughter)
 class Selection:
     """Scores are log factors."""
 
-    def __init__(self, examples: Examples, patterns: Patterns) -> None:
+    def __init__(self, examples: Examples, patterns: Patterns, lexicon: Lexicon) -> None:
+        self._category = lru_cache(maxsize=1 << 14)(lexicon.usual_category)
         phrases = np.setdiff1d(examples.phrases, examples.sets)
         owners = examples.owner[phrases]
         is_first = examples.first[owners] == phrases
@@ -108,7 +111,9 @@ class Selection:
         chosen = daughters[start[row] + np.arange(len(row)) - row.searchsorted(row)]
         daughter = rows(Daughter(examples.role, examples.setting.cat, examples.setting.key), chosen)
 
-        own = _contexts(rivals.outcome, force, selector)
+        known = examples.known()
+        governor_cat = examples.numbered(lambda n: self._category(known[n]), selector.governor)
+        own = _contexts(rivals.outcome, force, selector, governor_cat)
         below = _daughter_contexts(rivals.outcome[row], force[row], selector.is_root[row], daughter)
         repeated = [(row, each) for each in below]
         self._weights = Weights.for_rivals(own, rivals, examples.names, repeated)
@@ -122,7 +127,8 @@ class Selection:
 
     def by_rest(self, shape: int, force: str, selector: Selector, below: list[Daughter]) -> float:
         """What the governor, the lemma and the daughters add to the function."""
-        own = self._weights.total(_contexts(shape, force, selector))
+        governor_cat = self._category(selector.governor)
+        own = self._weights.total(_contexts(shape, force, selector, governor_cat))
         return own + sum([self._by_daughter(shape, force, selector.is_root, d) for d in below])
 
     def _find_by_daughter(self, shape: int, force: str, is_root: bool, daughter: Daughter) -> float:

@@ -4,17 +4,17 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple, cast
+from typing import NamedTuple
 
 from lfgdop.analysis import Analysis
 from lfgdop.dop.annotated.descriptions import WORD
+from lfgdop.generation.dialects import is_silent
 from lfgdop.generation.examples import is_mark
 from lfgdop.generation.features import Features, atoms_of
 from lfgdop.generation.inflection import Inflection
 from lfgdop.generation.lexicon import Lexicon, Word
 from lfgdop.generation.options import Choice
-from lfgdop.generation.pargram import is_silent
-from lfgdop.generation.plan import Phrase, Plan, Unsayable, name_of
+from lfgdop.generation.plan import Phrase, Plan, Unsayable, bundle_at, name_of
 from lfgdop.generation.punctuation import bracket
 from lfgdop.generation.spacing import Spacing
 from lfgdop.generation.trees import Branch
@@ -120,12 +120,7 @@ class Sentence(NamedTuple):
             if word.lemma:
                 anchors[owner.unit] = heads[owner] = place
             for _, (at, attribute, value) in features.of_mask(word.gives):
-                number, missing = sites[at]
-                for step in missing:
-                    if step not in units[number]:
-                        units[number][step] = len(units)
-                        units.append({})
-                    number = cast(int, units[number][step])
+                number = bundle_at(units, *sites[at])
                 units[number].setdefault(attribute, word.form if value == WORD else value)
                 if attribute == PRED:
                     anchors[number] = place

@@ -152,7 +152,7 @@ class Wordings:
         if unsaid := self._unsaid(gives, demand):
             fit += FAULT * (unsaid & ~shared).bit_count()
             fit += LEFT_TO_OTHERS * (unsaid & shared).bit_count()
-        if added := added & ~features.hidden & ~demand.false:
+        if added := added & ~demand.free & ~demand.false:
             fit += ADDING * (1 + (added & features.privative).bit_count())
             fit += EACH_ADDED * added.bit_count()
         return fit
@@ -165,7 +165,7 @@ class Wordings:
     def _fill(self, cat: str, demand: Demand, is_strict: bool) -> list[tuple[float, Filling]]:
         """Each way to fill each pattern, after the most that it could weigh. The best is first."""
         bars, barred, found = self.features.bars, self._barred(demand, is_strict), []
-        adds = ~demand.true & ~self.features.hidden
+        adds = ~demand.true & ~demand.free
 
         def promise(filling: Filling) -> float:
             """Each atom of the input that it says counts for it as an addition counts against."""

@@ -1,10 +1,11 @@
-"""Reading an f-structure of XLE's ParGram grammars as a treebank's bag would have it.
+"""Reading an f-structure from a textbook, or from XLE's ParGram grammars, in a bag's own terms.
 
+    TENSE past          belongs in its usual bundle, TNS-ASP
     PROG +_             an instantiated value is the plain one
     PERF -              denies PERF +, which is all that the corpus may have
     HUMAN +             only classes its lemma, and needs no word
     COMP-FORM null      names no word
-PRED 'he'           is PRED 'pro' with PRON-FORM he
+    PRED 'he'           is PRED 'pro' with PRON-FORM he
 
 What the corpus itself has is left as it is. A sentence's f-structure keeps what was given.
 """
@@ -15,9 +16,10 @@ from collections.abc import Container
 from dataclasses import replace
 
 from lfgdop.generation.examples import PRONOUN
+from lfgdop.generation.features import atoms_of
 from lfgdop.generation.lexicon import Lexicon
-from lfgdop.generation.plan import is_null
-from lfgdop.lfg import PRED, SemanticForm, Unit, Value
+from lfgdop.generation.plan import bundle_at, is_null
+from lfgdop.lfg import CHECK, PRED, SemanticForm, Unit, Value
 
 CLASSES = frozenset(
     """ADV-TYPE ANIM COMMON DEG-DIM DEIXIS GEND-SEM HUMAN LOCATION-TYPE NAME-TYPE NUMBER-TYPE
@@ -39,7 +41,21 @@ def _is_idle(unit: Unit, attribute: str, value: Value, known: set[Value]) -> boo
     return attribute in CLASSES or (value == "-" and not known)
 
 
-def translated(unit: Unit, lexicon: Lexicon) -> Unit:
+def translated(given: list[Unit], lexicon: Lexicon) -> list[Unit]:
+    """``given`` gains the bundles that it lacks, so that both number their units alike."""
+    hidden = {unit.get(CHECK) for unit in given}
+    units = [_translated(unit, lexicon) for unit in given]
+    for number in [n for n, unit in enumerate(units) if PRED in unit and n not in hidden]:
+        for attribute, value in list(atoms_of(units[number])):
+            if path := lexicon.features.bundle_of(attribute):
+                bundle = bundle_at(given, number, path)
+                bundle_at(units, number, path)
+                if units[bundle].setdefault(attribute, value) == value:
+                    del units[number][attribute]
+    return units
+
+
+def _translated(unit: Unit, lexicon: Lexicon) -> Unit:
     values, found = lexicon.features.values, Unit()
     for attribute, value in unit.items():
         known = values.get(attribute, set())

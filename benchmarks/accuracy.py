@@ -7,7 +7,8 @@ there. --every parses only a sample.
 """
 
 import argparse
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+import gc
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -30,7 +31,6 @@ from lfgdop.dop.weights import Context
 from lfgdop.evaluate import read_gold
 from lfgdop.evaluate.reading import first_representation
 from lfgdop.formats.conllu import read_sentences
-from lfgdop.running.runtime import own_process
 
 LANGUAGES = {
     "Wolof": ("wo_wtb-ud-train", "wo_wtb-ud-dev"),
@@ -205,7 +205,7 @@ def without_network(run: Run) -> None:
 class GoldScorer:
     """A `Scorer` that knows the answers, with a column for every label of the bag."""
 
-    batch_size, encoder = 1, None
+    encoder = None
 
     def __init__(self, model: Model, gold: Iterable[Result]) -> None:
         """It must be asked for the sentences of ``gold`` in their order."""
@@ -225,8 +225,8 @@ class GoldScorer:
         self.labels = {kind: [*sorted(each), RARE] for kind, each in labels.items()}
         self.columns = {k: {name: n for n, name in enumerate(v)} for k, v in self.labels.items()}
 
-    def score(self, sentences: Iterable[Sequence[str]]) -> Iterator["GoldScores"]:
-        return (GoldScores(next(self.examples), self.columns) for _ in sentences)
+    def score(self, words: Sequence[str]) -> "GoldScores":
+        return GoldScores(next(self.examples), self.columns)
 
 
 class GoldScores:
@@ -276,7 +276,7 @@ def main() -> None:
     given = arguments.parse_args()
     if unknown := set(given.sections) - {*sections, *LANGUAGES}:
         arguments.error(f"no section is called {min(unknown)}")
-    own_process()
+    gc.set_threshold(200_000)
     with TemporaryDirectory() as scratch:
         run = Run(given.data, given.bags or Path(scratch), given.every)
         run.bags.mkdir(parents=True, exist_ok=True)

@@ -64,7 +64,7 @@ def report(name: str, prefix: str, encoder: str | None) -> None:
         scorer = train_network(train).scorer
     trained = process_time()
     with one_blas_thread():
-        scored = list(scorer.score(example.words for example in dev))
+        scored = [scorer.score(example.words) for example in dev]
     each = 1000 * (process_time() - trained) / len(dev)
     rows = []
     for gold, scores in zip(dev, scored, strict=True):

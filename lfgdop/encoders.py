@@ -49,6 +49,10 @@ def has_bfloat16(device: torch.device) -> bool:
     return device.type == "cpu" and bool(torch.cpu.get_capabilities().get("avx512_bf16"))
 
 
+def fastest_type(device: torch.device) -> torch.dtype:
+    return torch.bfloat16 if has_bfloat16(device) else torch.float32
+
+
 def moments_of(optimizer: torch.optim.Optimizer) -> dict[str, Tensor]:
     """An optimiser's state, for a checkpoint."""
     state = optimizer.state_dict()["state"]
@@ -130,7 +134,7 @@ class Pretrained:
         return cls(model, tokenizers.Tokenizer.from_str(tokenizer))
 
     def to(self, device: torch.device, dtype: torch.dtype | None = None) -> "Pretrained":
-        self.model.to(device, dtype or (torch.bfloat16 if has_bfloat16(device) else torch.float32))
+        self.model.to(device, dtype or fastest_type(device))
         return self
 
     @torch.no_grad()

@@ -59,7 +59,7 @@ def fit_weights(
     model_with: Callable[[Votes], Model] | None,
 ) -> Weights:
     """The scorer and the model know only the ``taught``. With no model, only votes are fitted."""
-    scored = list(scorer.score(each.words for each in held_out))
+    scored = [scorer.score(each.words) for each in held_out]
     instances = Instances().extended(taught).extended(held_out, surprises(scorer, held_out, scored))
     votes = Votes(scorer, instances, Index.of(instances, len(taught)), Weights())
     votes.weights = fit_votes(votes, held_out, scored)

@@ -54,8 +54,13 @@ def inner(function: Function) -> Function:
 
     So it counts no references to arrays, which would take longer than its own work.
     """
-    options = _OPTIONS | {"no_cpython_wrapper": True, "_nrt": False, "forceinline": True}
-    return numba.njit(**options)(function)
+    options: dict[str, Any] = _OPTIONS | {
+        "no_cpython_wrapper": True,
+        "_nrt": False,
+        "forceinline": True,
+    }
+    compiled: Any = numba.njit(**options)(function)
+    return compiled
 
 
 @inner

@@ -106,25 +106,13 @@ class BagParser:
             raise UsageError("--tagged needs a bag with back-off and --features words")
         if options.require or options.forbid:
             require_known([*options.require, *options.forbid], self.names)
-        parse = self._parse_tagged if options.tagged else self._parse_untagged
-        for sentence, scores in self._scored(iter(sentences)):
+        for sentence in sentences:
             try:
                 with one_blas_thread():
-                    result = parse(sentence, scores or self.scores(sentence.words), options)
+                    result = self._parse_sentence(sentence, options)
             except (LimitError, InputError) as error:
                 result = Result(sentence.id, sentence.words, exact=False, error=str(error))
             yield result
-
-    def _scored(
-        self, sentences: Iterator[Sentence]
-    ) -> Iterator[tuple[Sentence, VotedScores | None]]:
-        """A sentence that is empty or too long has no scores."""
-        while batch := list(islice(sentences, self.model.scorer.batch_size)):
-            fitting = list(dict.fromkeys(s.words for s in batch if 0 < len(s.words) <= MAX_WORDS))
-            with one_blas_thread():
-                scored = self.model.scorer.score(map(self._recased, fitting))
-                scores = dict(zip(fitting, scored, strict=True))
-            yield from ((sentence, scores.get(sentence.words)) for sentence in batch)
 
     def _recased(self, words: tuple[str, ...]) -> tuple[str, ...]:
         """The words as the search is to see them. The published settings take them as they are."""
@@ -158,7 +146,7 @@ class BagParser:
             raise LimitError("the sentence has no words")
         if len(words) > MAX_WORDS:
             raise LimitError(f"{len(words)} words, and the limit is {MAX_WORDS}")
-        return next(self.model.scorer.score([words]))
+        return self.model.scorer.score(self._recased(words))
 
     def attachment_scores(self, words: tuple[str, ...]) -> Callable[[Any], float]:
         """A quick guess at the log weight of each step in a grammar's analyses of some words."""
@@ -166,12 +154,12 @@ class BagParser:
             return lambda attachment: 0.0
         return partial(self._ranker.attachment_score, self.scores(words))
 
-    def _parse_tagged(self, sentence: Sentence, scores: VotedScores, options: Options) -> Result:
-        given = given_columns(sentence)
-        scores = self._tag_evidence.applied(scores, given)
-        return with_columns(self._parse(sentence, scores, options), given)
-
-    def _parse_untagged(self, sentence: Sentence, scores: VotedScores, options: Options) -> Result:
+    def _parse_sentence(self, sentence: Sentence, options: Options) -> Result:
+        scores = self.scores(sentence.words)
+        if options.tagged:
+            given = given_columns(sentence)
+            scores = self._tag_evidence.applied(scores, given)
+            return with_columns(self._parse(sentence, scores, options), given)
         if not self.composer and (given := dictionary_columns(self.model, sentence.words)):
             scores = self._tag_evidence.applied(scores, given)
         return self._parse(sentence, scores, options)

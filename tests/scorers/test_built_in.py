@@ -14,7 +14,7 @@ def network(toy):
 
 
 def best(scorer, words):
-    (scores,) = scorer.score([words])
+    scores = scorer.score(words)
     heads = scores.heads.argmax(1)
     functions = scores.arcs(np.arange(len(words)), heads)["function"].argmax(1)
     return heads.tolist(), [scorer.labels["function"][n] for n in functions]
@@ -27,7 +27,7 @@ def test_it_learns_from_the_inside_of_words(network):
 
 @pytest.mark.parametrize("words", [["x"], ["", "\ud800", "猫", "a" * 500], ["dogus"] * 150])
 def test_scores_are_log_probabilities(network, words):
-    (scores,) = network.score([words])
+    scores = network.score(words)
     arcs = scores.arcs(np.array([0, 0]), np.array([0, len(words) - 1]))
     assert scores.heads.shape == (len(words), len(words))
     for kind, own in {"heads": scores.heads, **scores.words, **arcs}.items():
@@ -42,7 +42,7 @@ def test_a_corpus_always_gives_the_same_network(toy):
 
 
 def test_one_word_with_no_labels_is_corpus_enough():
-    (scores,) = train_network([Example(("yes",), [0], {}, {})]).scorer.score([["no", "no"]])
+    scores = train_network([Example(("yes",), [0], {}, {})]).scorer.score(["no", "no"])
     assert np.isfinite(scores.heads).all()
 
 

@@ -18,7 +18,8 @@ def scorer(toy, tiny_encoder):
 def test_it_learns(toy, scorer):
     right = [
         scorer.labels["category"][found] == gold
-        for example, scores in zip(toy, scorer.score(e.words for e in toy), strict=True)
+        for example in toy
+        for scores in [scorer.score(example.words)]
         for found, gold in zip(
             scores.words["category"].argmax(1), example.word_labels["category"], strict=True
         )
@@ -26,13 +27,10 @@ def test_it_learns(toy, scorer):
     assert np.mean(right) > 0.7, "always saying N would get half"
 
 
-def test_scores_do_not_depend_on_the_other_sentences(toy, scorer):
-    odd = [("\u200b", "catus"), ("\ud800",), ("dogus",) * 60]
-    sentences = [*odd, *(example.words for example in toy[:9])]
-    for words, together in zip(sentences, scorer.score(sentences), strict=True):
-        (alone,) = scorer.score([words])
-        assert alone.heads.shape == (len(words), len(words))
-        assert together.heads == pytest.approx(alone.heads, abs=1e-4)
+@pytest.mark.parametrize("words", [("\u200b", "catus"), ("\ud800",), ("dogus",) * 60])
+def test_any_words_get_scores(scorer, words):
+    heads = scorer.score(words).heads
+    assert np.exp(heads).sum(axis=1) == pytest.approx([1] * len(words), abs=1e-3)
 
 
 def test_a_byte_for_each_weight_is_enough(toy, tiny_encoder, monkeypatch):
@@ -41,7 +39,7 @@ def test_a_byte_for_each_weight_is_enough(toy, tiny_encoder, monkeypatch):
     monkeypatch.setattr(tuned, "_LEAST_QUANTISED", 1)
     small = tuner.result()
     assert any(array.dtype == np.int8 for array in small.tensors.values())
-    first, second = (next(each.score([toy[0].words])).heads for each in (whole, small))
+    first, second = (each.score(toy[0].words).heads for each in (whole, small))
     assert first == pytest.approx(second, abs=0.02)
 
 

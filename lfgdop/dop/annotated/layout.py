@@ -133,7 +133,7 @@ class Layout:
         chunks = {
             unit
             for holder, _, form in self.forms
-            for function in form.nonthematic
+            for function in filter(None, form.nonthematic)
             if type(unit := self.fstructure[holder].get(function)) is int
             and self.anchor(unit) is None
         }

@@ -138,7 +138,7 @@ def write_instances(
 ) -> None:
     """``new`` are sentences that the scorer was not trained on."""
     with one_blas_thread():
-        scored = scorer.score(each.words for each in new)
+        scored = (scorer.score(each.words) for each in new)
         instances = old.extended(new, surprises(scorer, new, scored))
     store.write_compiled(database, "instances", instances)
     store.write_compiled(database, "index", Index.of(instances, meta.taught_sentences))

@@ -32,6 +32,8 @@ FIRST_WIDTHS: tuple[float, ...] = 1, 0.4, 0.1
 LATER_WIDTHS: tuple[float, ...] = 3, 7, 16
 MOST_WIDTH_WORDS = 260
 """A search whose width times the sentence's length is more than this could pass the limit."""
+LATER_ROOM = 4
+"""A later search is given up if its chart is this many times as large as a first one may be."""
 
 # The first search's beams. Margins are in the weighted logs that rank analyses.
 ARCS, BACKBONE, FOREST = Beam(3.0, 4), Beam(5.0, 5), Beam(7.0, 10)
@@ -130,7 +132,8 @@ class Search:
         yield from islice(rivals, EARLY_RIVALS if found else 0)
         with suppress(LimitError):
             for width in sorted({min(each, MOST_WIDTH_WORDS / n) for each in LATER_WIDTHS}):
-                if width > first and (wider := self.run(Beams.of(n, width), DOUBT)):
+                beams = Beams.of(n, width)._replace(edges=LATER_ROOM * _usual_room(n))
+                if width > first and (wider := self.run(beams, DOUBT)):
                     yield (found := wider)
         if found:
             yield from rivals
@@ -148,9 +151,9 @@ class Search:
         rivals = np.argwhere((losses > 0) & (losses < np.inf))
         beams = Beams.of(n, LATER_WIDTHS[0])
         beams = beams._replace(structures=RIVAL_STRUCTURES, edges=_usual_room(n))
-        for word, category in rivals[losses[*rivals.T].argsort()[:RIVALS]].tolist():
-            steering = replace(self.steering, word_categories={word: category})
-            with suppress(LimitError):
+        with suppress(LimitError):
+            for word, category in rivals[losses[*rivals.T].argsort()[:RIVALS]].tolist():
+                steering = replace(self.steering, word_categories={word: category})
                 if found := replace(self, steering=steering).run(beams, DOUBT):
                     yield found
 

@@ -11,7 +11,7 @@ the arc label ``annotation`` (^ SUBJ)=!. It knows labels only as names, and noth
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 if TYPE_CHECKING:
@@ -54,9 +54,6 @@ class Scores(Protocol):
 
 
 class Scorer(Protocol):
-    batch_size: int
-    """How many sentences it should be given at once, for speed."""
-
     @property
     def encoder(self) -> str | None:
         """The name of the pretrained model that it was tuned from, if any."""
@@ -65,8 +62,7 @@ class Scorer(Protocol):
     def labels(self) -> Mapping[str, Sequence[str]]:
         """The columns of each kind's scores."""
 
-    def score(self, sentences: Iterable[Sequence[str]]) -> Iterator[Scores]:
-        """A sentence's scores do not depend on those that come with it, but for rounding."""
+    def score(self, words: Sequence[str]) -> Scores: ...
 
 
 class Trained(NamedTuple):

@@ -8,7 +8,7 @@ contexts of Collins (1996). A word's categories are found in the same way, from 
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -88,7 +88,7 @@ class Counts:
     by_category: dict[str, Array]
     """By kind, P(label | category): [C, labels], or for an arc [its two ends, C, side, labels]."""
 
-    batch_size, encoder = 1, None
+    encoder = None
 
     @classmethod
     def of(cls, examples: Sequence[Example]) -> Counts:
@@ -116,8 +116,8 @@ class Counts:
     def labels(self) -> Mapping[str, Sequence[str]]:
         return self.names
 
-    def score(self, sentences: Iterable[Sequence[str]]) -> Iterator[CountedScores]:
-        return (CountedScores(self, spellings_of(words)) for words in sentences)
+    def score(self, words: Sequence[str]) -> CountedScores:
+        return CountedScores(self, spellings_of(words))
 
     def categories(self, spellings: Array) -> Array:
         """[words, C]: probabilities."""
@@ -168,8 +168,7 @@ def _conditional(shape: tuple[int, ...], *events: Array) -> Array:
 
 def _windows(spellings: Array, words: Array) -> Array:
     """[`WINDOWS`, words]: hashes."""
-    hashes = np.arange(1, len(WINDOWS) + 1, dtype=np.uint64).repeat(len(words))
-    hashes = hashes.reshape(len(WINDOWS), -1)
+    hashes = np.tile(np.arange(1, len(WINDOWS) + 1, dtype=np.uint64)[:, None], len(words))
     for own, window in zip(hashes, WINDOWS, strict=True):
         for view, offset in window:
             own *= np.uint64(0x9E3779B97F4A7C15)

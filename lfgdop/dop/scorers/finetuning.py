@@ -90,7 +90,7 @@ def fine_tune(
                 notice(f"epoch {epoch}/{len(epochs)}: loss {np.mean(losses):.2f} ({seconds:.0f} s)")
         scorer = tuner.result()
     unseen = [examples[number] for number in held_out]
-    scorer.outputs.calibrate(unseen, scorer.score(example.words for example in unseen))
+    scorer.outputs.calibrate(unseen, scorer)
     return Trained(scorer, scorer, held_out)
 
 

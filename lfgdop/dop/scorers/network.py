@@ -7,7 +7,7 @@ that head and from its own likely dependents, and a second BiLSTM reads the resu
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -44,16 +44,15 @@ class Network:
     """[2H + 1, 6H]"""
     outputs: Outputs
 
-    batch_size, encoder = 1, None
+    encoder = None
 
     @property
     def labels(self) -> Mapping[str, Sequence[str]]:
         return self.outputs.word_labels | self.outputs.arc_labels
 
-    def score(self, sentences: Iterable[Sequence[str]]) -> Iterator[SentenceScores]:
-        for words in sentences:
-            vectors, _ = self.encode(self.lookup(words), np.array([len(words)]))
-            yield SentenceScores(self.outputs, vectors)
+    def score(self, words: Sequence[str]) -> SentenceScores:
+        vectors, _ = self.encode(self.lookup(words), np.array([len(words)]))
+        return SentenceScores(self.outputs, vectors)
 
     def lookup(self, words: Iterable[str]) -> Array:
         """[words, FEATURES]: rows of `embeddings`."""

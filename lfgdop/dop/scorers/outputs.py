@@ -16,7 +16,7 @@ from typing import Any
 import numpy as np
 
 from lfgdop.dop.kernel import Array
-from lfgdop.dop.scorers import RARE, Example, Scores
+from lfgdop.dop.scorers import RARE, Example, Scorer
 from lfgdop.dop.scorers.layers import (
     BUCKETS,
     NO_LABEL,
@@ -126,12 +126,12 @@ class Outputs:
         self.label_distances.gradient[:] = sum_by(buckets, by_hidden, BUCKETS)
         return gradient
 
-    def calibrate(self, held_out: Sequence[Example], scored: Iterable[Scores]) -> None:
+    def calibrate(self, held_out: Sequence[Example], scorer: Scorer) -> None:
         """Set the temperatures, from 1, to those that fit these sentences (Guo et al. 2017)."""
         prior = _PRIOR_WEIGHT * np.log(_TEMPERATURES / _UNFITTED) ** 2
         losses = {kind: prior.copy() for kind in self.temperatures}
-        for example, scores in zip(held_out, scored, strict=True):
-            targets = self.targets([example]).T
+        for example in held_out:
+            scores, targets = scorer.score(example.words), self.targets([example]).T
             arcs = scores.arcs(np.arange(len(example.words)), targets[0])
             kinds = {"heads": scores.heads, **scores.words, **arcs}
             for (kind, own), gold in zip(kinds.items(), targets, strict=True):

@@ -69,7 +69,7 @@ def train_network(examples: Sequence[Example], plan: Plan | None = None) -> Trai
         for step, sentences in enumerate(track(batches, "Training the scorer")):
             if step == len(early):
                 unseen = [examples[number] for number in held_out]
-                network.outputs.calibrate(unseen, network.score(e.words for e in unseen))
+                network.outputs.calibrate(unseen, network)
                 untaught = deepcopy(network)
             done = (step + 0.5) / len(batches)
             trainer.step(step, sentences, min(done / 0.03, 1, (1 - done) / 0.7))

@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import islice
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -31,9 +30,6 @@ class TunedEncoder:
     """[the encoder's size + 1, 6H]"""
     outputs: Outputs
 
-    # One sentence alone takes nearly twice as long, waiting for the weights to come from memory.
-    batch_size = 256
-
     @staticmethod
     def tensors_of(pretrained: Pretrained) -> dict[str, Array]:
         tensors = {}
@@ -48,25 +44,23 @@ class TunedEncoder:
 
     @cached_property
     def pretrained(self) -> Pretrained:
-        from lfgdop.encoders import Pretrained, best_device, torch
+        from lfgdop.encoders import Pretrained, best_device, fastest_type, torch
 
-        scales = {
-            n.removesuffix(_SCALES): s for n, s in self.tensors.items() if n.endswith(_SCALES)
-        }
-        tensors = {
-            name: torch.from_numpy(array * scales[name] if name in scales else array)
-            for name, array in self.tensors.items()
-            if not name.endswith(_SCALES)
-        }
-        # In bfloat16, a sentence's scores would depend on the sentences that come with it.
-        return Pretrained.restore(tensors).to(best_device(), torch.float32)
+        device, tensors = best_device(), {}
+        for name, array in self.tensors.items():
+            if not name.endswith(_SCALES):
+                scales = self.tensors.get(name + _SCALES)
+                tensor = torch.from_numpy(array if scales is None else array * scales)
+                tensors[name] = tensor.to(
+                    fastest_type(device) if tensor.is_floating_point() else None
+                )
+        return Pretrained.restore(tensors).to(device)
 
     @property
     def labels(self) -> Mapping[str, Sequence[str]]:
         return self.outputs.word_labels | self.outputs.arc_labels
 
-    def score(self, sentences: Iterable[Sequence[str]]) -> Iterator[SentenceScores]:
-        plain = (list(map(normalize, words)) for words in sentences)
-        while batch := list(islice(plain, self.batch_size)):
-            for encoded in self.pretrained(batch, dtype=np.float32):
-                yield SentenceScores(self.outputs, linear(encoded, self.vectors)[0])
+    def score(self, words: Sequence[str]) -> SentenceScores:
+        """A batch would be faster, but in bfloat16 its sentences would sway each other's scores."""
+        (encoded,) = self.pretrained([list(map(normalize, words))], dtype=np.float32)
+        return SentenceScores(self.outputs, linear(encoded, self.vectors)[0])

@@ -31,7 +31,7 @@ class Votes:
         self, scorer: Scorer, instances: Instances, index: Index, weights: Weights
     ) -> None:
         self.fallback, self.instances, self.index, self.weights = scorer, instances, index, weights
-        self.batch_size, self.encoder = scorer.batch_size, scorer.encoder
+        self.encoder = scorer.encoder
         self.labels = {kind: [*names, RARE] for kind, names in instances.names.items()}
         self._columns = {kind: self._columns_of(kind) for kind in KINDS}
 
@@ -43,10 +43,8 @@ class Votes:
         shares = counts / np.bincount(columns, counts)[columns]
         return _Columns(columns, np.log(shares, dtype=np.float32))
 
-    def score(self, sentences: Iterable[Sequence[str]]) -> Iterator[VotedScores]:
-        sentences = list(sentences)
-        for words, scores in zip(sentences, self.fallback.score(sentences), strict=True):
-            yield self.voted(*self.matched(words, scores))
+    def score(self, words: Sequence[str]) -> VotedScores:
+        return self.voted(*self.matched(words, self.fallback.score(words)))
 
     def matched(
         self, words: Sequence[str], scores: Scores, hidden: range = range(0)

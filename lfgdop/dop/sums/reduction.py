@@ -82,6 +82,8 @@ _MATCHES = np.dtype(
     [
         # The subtrees with the step's rule, those of them that are listed, and where that list is.
         *((name, np.int64) for name in ("first", "last", "low", "high", "place")),
+        # The last step that has this one as a part.
+        ("needed", np.int64),
         # The match of the others, and the step's sum. All are divided by exp(scale).
         *((name, np.float64) for name in ("rest", "sum", "scale")),
     ]
@@ -105,9 +107,10 @@ def _find_runs(reduction: Reduction, steps: Array, matches: Array) -> int:
     Under a unary step, the others have a part with another rule, which can only be cut, or a part
     that is not listed itself. So they all match alike, if their bonds do not differ.
     """
-    cells = 0
+    longest = 0
     for number in range(len(steps)):
         step, own, rule = steps[number], matches[number], steps[number].rule
+        matches[step.head].needed = matches[step.sister].needed = number
         if step.head < 0:
             own.low = own.first = max(step.subtree, 0)
             own.high = own.last = step.subtree + 1
@@ -120,7 +123,15 @@ def _find_runs(reduction: Reduction, steps: Array, matches: Array) -> int:
                 if _is_all_alike(reduction, own, rule) and steps[steps[step.head].head].head >= 0:
                     own.low, own.high = _with_head_in(reduction, rule, head.low, head.high)
                     own.rest = 1.0
-        own.place, cells = cells, cells + own.high - own.low + 1
+        longest = max(longest, own.high - own.low + 1)
+    # Most are needed only by the next step. They take turns in two runs, which stay in the cache.
+    cells = 2 * longest
+    for number in range(len(steps)):
+        own = matches[number]
+        if own.needed <= number + 1:
+            own.place = number % 2 * longest
+        else:
+            own.place, cells = cells, cells + own.high - own.low + 1
     return cells
 
 

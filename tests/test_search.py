@@ -67,6 +67,8 @@ def records(file):
         ("(^ COMP ?* {OBJ|OBL})", ["Cats say think like", "Cats think like"]),
         ("(^ ?* SUBJ PRED)=Kim (^ $)", ["Kim sang danced"]),
         ("(^ ?+ NUM)=pl ~(^ TOPIC)", ["Cats think like", "Cats like"]),
+        ("(^ XCOMP) (^ ?+ FN)=leave", ["persuaded leave"]),
+        ("(^ TOPIC) (^ {?* OBJ|SUBJ})=%x", ["Cats say think like", "Cats I say"]),
         ("(^ {OBJ|TOPIC} NUM)=pl", ["Cats like", "Cats say"]),
         ("(^ OBJ) ~(^ OBJ NUM)", ["file applications"]),
         ("(^ NUM)~=sg (^ NUM)", ["Cats"]),

@@ -23,7 +23,7 @@ from lfgdop.formats.jsonl import Record, from_record, to_record
 from lfgdop.lfg import MEMBERS, PRED, Representation
 from lfgdop.query.constraints import for_constraint
 from lfgdop.query.matching import Description, read_query
-from lfgdop.query.records import CAT, FN, WORD, Match, StoredRecord, nodes
+from lfgdop.query.records import CAT, FN, WORD, Matches, StoredRecord, nodes
 from lfgdop.query.words import Words
 from lfgdop.running.runtime import no_collection
 from lfgdop.views.captions import counted
@@ -41,7 +41,7 @@ class Hit:
 
     id: str
     words: Sequence[str]
-    matches: Sequence[Match]
+    matches: Matches
     _record: Record | str = field(repr=False)
 
     @property
@@ -51,11 +51,11 @@ class Hit:
 
     @property
     def marks(self) -> list[Mark]:
-        return list(dict.fromkeys(mark for match in self.matches for mark in match.marks))
+        return list(self.matches.words_at)
 
     @property
     def marked_words(self) -> set[int]:
-        return {word for match in self.matches for word in match.words}
+        return set[int]().union(*self.matches.words_at.values())
 
     def result(self) -> Result:
         """The corpus entry, with the marks that every view draws and the variables' values."""
@@ -91,7 +91,7 @@ class Found(Sequence[Hit]):
         names = ["%" + name.removeprefix("%") for name in variables]
         if unknown := [name for name in names if name not in self.variables]:
             raise UsageError(f"the query has no variable {unknown[0]}")
-        values = [match.values for hit in self.hits for match in hit.matches]
+        values = [values for hit in self.hits for _, values, _ in hit.matches.found]
         return Counter([tuple(map(each.get, names, repeat(""))) for each in values])
 
 

@@ -9,15 +9,15 @@ from __future__ import annotations
 import pathlib
 import re
 from collections.abc import Container, Iterable, Iterator
-from operator import attrgetter
+from itertools import chain
 from typing import Any
 
 from lfgdop.errors import InputError, UsageError
 from lfgdop.formats.jsonl import Record
 from lfgdop.lfg import MEMBERS, PRED
 from lfgdop.query.constraints import for_constraint
-from lfgdop.query.records import CAT, FN, WORD, Match, listed
-from lfgdop.query.solving import Sentence, Way, steps_of, variable_of
+from lfgdop.query.records import CAT, FN, WORD, Matches, listed
+from lfgdop.query.solving import Marks, Sentence, steps_of, variable_of
 from lfgdop.query.uncertainty import is_real, last_attributes
 from lfgdop.query.words import Words
 from lfgdop.rules.descriptions import DescriptionReader
@@ -70,24 +70,28 @@ class Description:
         uncertain = (last_attributes(step) for step in firsts if type(step) is Pattern)
         self._below = None if self._own else next(filter(None, uncertain), None)
 
-    def matches(self, record: Record) -> list[Match]:
-        """One for each unit and each choice of the variables' values, in word order."""
-        sentence, units = Sentence(record), record["fstructure"]
-        ways: dict[int, dict[tuple[Any, ...], Way]] = {}
-        for number in self._candidates(sentence):
-            for bound, marks in sentence.solve(self.schema, {"^": number}, ()):
-                key = tuple([repr(bound.get(name)) for name in self.variables])
-                if earlier := ways.setdefault(number, {}).get(key):
-                    marks += earlier[1]
-                ways[number][key] = bound, marks
+    def matches(self, record: Record) -> Matches:
+        """One for each unit and each choice of the variables' values."""
+        sentence, units, variables = Sentence(record), record["fstructure"], self.variables
+        by_unit: dict[int, dict[str, Marks]] = {}
+        spellings: dict[str, dict[str, str]] = {}
+        for unit in self._candidates(sentence):
+            if ways := sentence.solve(self.schema, {"^": unit}, (unit,)):
+                own = by_unit[unit] = {}
+            for bound, marks in ways:
+                choice = repr([*map(bound.get, variables)])
+                if choice not in spellings:
+                    spellings[choice] = sentence.spelled(bound, variables)
+                own[choice] = marks + own[choice] if choice in own else marks
         found = [
-            sentence.match(*way, self.variables)
-            for number, own in ways.items()
+            (unit, spellings[choice], marks)
+            for unit, own in by_unit.items()
             # What a conjunct satisfies by itself does not count again for its coordination.
-            if MEMBERS not in units[number] or not _has_any(units[number][MEMBERS], ways)
-            for way in own.values()
+            if MEMBERS not in units[unit] or not _has_any(units[unit][MEMBERS], by_unit)
+            for choice, marks in own.items()
         ]
-        return sorted(found, key=attrgetter("words"))
+        marked = dict.fromkeys(chain.from_iterable([marks for _, _, marks in found]))
+        return Matches(found, {mark: sentence.words_at(mark) for mark in marked})
 
     def _candidates(self, sentence: Sentence) -> Iterable[int]:
         """The units that are worth trying as ^."""

@@ -5,8 +5,10 @@ several times as long as the search. So a set is a list, and a semantic form a d
 """
 
 import json
-from collections.abc import Mapping
-from functools import lru_cache
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from operator import attrgetter
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -30,6 +32,34 @@ class Match(NamedTuple):
     values: Mapping[str, str]
     words: tuple[int, ...]
     marks: tuple[Mark, ...]
+
+
+@dataclass(frozen=True)
+class Matches(Sequence[Match]):
+    """One sentence's matches, in word order. Counts, tables and lists need none to be built.
+
+    ``found`` has each one's unit, values and marks. ``words_at`` has the words of every mark.
+    """
+
+    found: Sequence[tuple[int | None, Mapping[str, str], tuple[Mark, ...]]]
+    words_at: Mapping[Mark, Sequence[int]]
+
+    def __len__(self) -> int:
+        return len(self.found)
+
+    def __getitem__(self, index: Any) -> Any:
+        return self._built[index]
+
+    def __repr__(self) -> str:
+        return repr(self._built)
+
+    @cached_property
+    def _built(self) -> list[Match]:
+        built = []
+        for unit, values, marks in self.found:
+            words = {word for mark in marks for word in self.words_at[mark]}
+            built.append(Match(unit, values, tuple(sorted(words)), tuple(dict.fromkeys(marks))))
+        return sorted(built, key=attrgetter("words"))
 
 
 class StoredRecord(dict[str, Any]):
@@ -79,8 +109,10 @@ def nodes(record: Record) -> list[tuple[Span, int, str | None]]:
 
 
 def leaf_spans(record: Record) -> list[Span]:
-    """The node over each word."""
-    leaves, stack = [], [tree] if (tree := _tree(record)) else []
+    """The node over each word. With no tree, it has no category."""
+    if not (tree := _tree(record)):
+        return [Span("", at, at + 1) for at in range(len(record["words"]))]
+    leaves, stack = [], [tree]
     while stack:
         node = stack.pop()
         if "children" in node:

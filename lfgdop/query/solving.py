@@ -13,8 +13,7 @@ from typing import Any
 
 from lfgdop.formats.jsonl import Record
 from lfgdop.lfg import MEMBERS, PRED, SemanticForm
-from lfgdop.lfg.representation import make
-from lfgdop.query.records import CAT, FN, WORD, Match, folded, listed, nodes
+from lfgdop.query.records import CAT, FN, WORD, folded, nodes
 from lfgdop.query.uncertainty import State, start_of
 from lfgdop.rules.regular import Notes, Pattern
 from lfgdop.rules.schemata import NULL, Designator, Form, InsideOut, Path, Schema, Variable
@@ -50,10 +49,8 @@ class Sentence:
     def __init__(self, record: Record) -> None:
         self.record = record
         self.units: list[dict[str, Any]] = record["fstructure"]
-        self._leading: dict[frozenset[str], set[int]] = {}
+        self._leading: dict[frozenset[str], dict[int, list[str]]] = {}
         self._moves: dict[tuple[int, State], list[_Move]] = {}
-        self._marked_words: dict[Any, list[int]] = {}
-        self._spellings: dict[int, str] = {}
 
     @cached_property
     def _own_nodes(self) -> list[list[tuple[Span, str | None]]]:
@@ -74,16 +71,21 @@ class Sentence:
                         holders.setdefault(member, []).append((number, attribute))
         return holders
 
-    def leading_to(self, attributes: frozenset[str]) -> set[int]:
-        """The units that have one of the attributes, or hold at any depth a unit that has."""
+    def leading_to(self, attributes: frozenset[str]) -> dict[int, list[str]]:
+        """The units that have one of the attributes, or hold at any depth a unit that has.
+
+        Each comes with its attributes that lead to another of them.
+        """
         if attributes not in self._leading:
             queue = [n for n, unit in enumerate(self.units) if not attributes.isdisjoint(unit)]
-            found = self._leading[attributes] = set(queue)
+            found = self._leading[attributes] = {unit: [] for unit in queue}
             for unit in queue:
-                for holder, _ in self._holders.get(unit, ()):
+                for holder, name in self._holders.get(unit, ()):
                     if holder not in found:
-                        found.add(holder)
+                        found[holder] = [name]
                         queue.append(holder)
+                    elif name not in found[holder]:
+                        found[holder].append(name)
         return self._leading[attributes]
 
     def solve(self, schema: Schema, bound: Bound, marks: Marks) -> list[Way]:
@@ -128,26 +130,31 @@ class Sentence:
     def _relate(
         self, op: str, left: Designator, right: Designator, bound: Bound, marks: Marks
     ) -> list[Way]:
-        if op == "=" and (type(right) in (str, Form) or _free(right, bound)):
+        if op == "=" and (type(right) in (str, Form) or (_bare(right) or "^") not in bound):
             left, right = right, left
         values = self._values(right, bound, marks)
         if op == "$":
             values = self._along(values, MEMBERS)
-        ways = []
-        for value, bound, marks in _opened(values):
-            ways += self._equal(left, value, bound, marks)
+        return self._equal(left, _opened(values))
+
+    def _equal(self, designator: Designator, values: _Values) -> list[Way]:
+        """A bare variable that has no value yet takes each of the values."""
+        name, ways = _bare(designator), []
+        for value, bound, marks in values:
+            if name and name not in bound:
+                ways.append(({**bound, name: value}, marks))
+            else:
+                ways += self._compare(designator, value, bound, marks)
         return ways
 
-    def _equal(self, designator: Designator, value: Any, bound: Bound, marks: Marks) -> list[Way]:
-        if name := _free(designator, bound):
-            return [({**bound, name: value}, marks)]
+    def _compare(self, designator: Designator, value: Any, bound: Bound, marks: Marks) -> list[Way]:
         if type(designator) is not Form:
             others = self._members(designator, bound, marks)
             return [other[1:] for other in others if _same(other[0], value)]
         ways = []
         for form, marked in self._step(value, PRED, marks, or_itself=True):
             if type(form) is dict and _has_frame(form, designator):
-                ways += self._equal(designator.lemma, form["lemma"], bound, marked)
+                ways += self._equal(designator.lemma, [(form["lemma"], bound, marked)])
             elif designator.is_symbol and form == designator.lemma:
                 ways.append((bound, marked))
         return ways
@@ -191,7 +198,7 @@ class Sentence:
             (held, bound, marked)
             for unit, known, used in _opened(values)
             for name in (self.units[unit] if type(unit) is int else ())
-            for bound, marks in self._equal(step, name, known, used)
+            for bound, marks in self._equal(step, [(name, known, used)])
             for held, marked in self._step(unit, name, marks)
         ]
 
@@ -224,23 +231,21 @@ class Sentence:
     def _uncertain(self, starts: _Values, pattern: Pattern, upward: bool) -> _Values:
         """Functional uncertainty: each value that some path in the pattern leads to, once."""
         found: _Values = []
-        start = start_of(pattern)
+        start, moves_of = start_of(pattern), self._climbs if upward else self._descents
         for value, bound, marks in starts:
             seen, stack = set(), [(value, start, bound, marks)]
             while stack:
                 value, state, bound, marks = stack.pop()
                 if type(value) is int:
-                    if (value, state) in seen:
+                    if (place := (value, state)) in seen:
                         continue
-                    seen.add((value, state))
+                    seen.add(place)
                 if state.may_end:
                     found.append((value, bound, marks))
                 if type(value) is list:
                     for member, marked in reversed(_spread(value, marks)):
-                        moves = [(member, notes, rest, ()) for notes, rest in state.after(MEMBERS)]
-                        moves += self._descents(member, state)
-                        self._push(stack, member, moves, bound, marked, upward)
-                elif moves := (self._climbs if upward else self._descents)(value, state):
+                        self._push(stack, member, self._into(member, state), bound, marked, upward)
+                elif state.goes_on and (moves := moves_of(value, state)):
                     self._push(stack, value, moves, bound, marks, upward)
         return found
 
@@ -256,26 +261,30 @@ class Sentence:
             ways = self._all(notes, {**bound, "<-": holder, "->": held}, marks + added)
             stack += [(target, rest, *way) for way in reversed(ways)]
 
+    def _into(self, member: Any, state: State) -> list[_Move]:
+        """The steps to a set's member by ``$``, and on from it where the ``$`` is left out."""
+        moves: list[_Move] = [(member, notes, rest, ()) for notes, rest in state.after(MEMBERS)]
+        is_covered = (member, (), state, ()) in moves
+        return moves if is_covered else moves + self._descents(member, state)
+
     def _descents(self, value: Any, state: State) -> list[_Move]:
         """The steps down from a unit, but for those after which the path could not be finished."""
         is_unit = type(value) is int
-        if is_unit and (value, state) in self._moves:
-            return self._moves[value, state]
+        if is_unit and (known := self._moves.get((value, state))) is not None:
+            return known
         moves = []
-        own = self.units[value] if is_unit and state.is_open else {}
-        for name in state.named | own:
-            inner = own.get(name)
-            for notes, rest in state.after(name):
-                if rest.may_end or inner is None or self._may_lead(inner, rest):
-                    moves += [(held, notes, rest, at) for held, at in self._step(value, name, ())]
+        for name in state.named:
+            for held, at in self._step(value, name, ()):
+                for notes, rest in state.after(name):
+                    moves.append((held, notes, rest, at))
+        if is_unit and state.is_open:
+            unit = self.units[value]
+            for name in self.leading_to(state.goals).get(value, ()) if state.goals else unit:
+                for notes, rest in () if name in state.named else state.others:
+                    moves.append((unit[name], notes, rest, ((value, name),)))
         if is_unit:
             self._moves[value, state] = moves
         return moves
-
-    def _may_lead(self, value: Any, state: State) -> bool:
-        if type(value) is not int and type(value) is not list:
-            return False
-        return not (state.goals and self.leading_to(state.goals).isdisjoint(listed(value)))
 
     def _climbs(self, unit: Any, state: State) -> list[_Move]:
         moves = []
@@ -299,7 +308,7 @@ class Sentence:
     def _anchors(self, value: Any) -> list[int]:
         return [form["word"] for form in self._forms(value) if "word" in form]
 
-    def _words_at(self, mark: Any) -> list[int]:
+    def words_at(self, mark: Any) -> list[int]:
         if type(mark) is Span:
             return [mark.start] * (mark.end == mark.start + 1)
         if type(mark) is int:
@@ -312,30 +321,16 @@ class Sentence:
             return str(SemanticForm(value["lemma"], None, *frame))
         if type(value) is not int:
             return str(value)
-        if value not in self._spellings:
-            lemmas = [form["lemma"] for form in self._forms(value)]
-            self._spellings[value] = ", ".join(lemmas) or "(no PRED)"
-        return self._spellings[value]
+        return ", ".join([form["lemma"] for form in self._forms(value)]) or "(no PRED)"
 
-    def match(self, bound: Bound, marks: Marks, variables: Sequence[str]) -> Match:
-        marks, words = (bound["^"], *dict.fromkeys(marks)), set[int]()
-        for mark in marks:
-            if (own := self._marked_words.get(mark)) is None:
-                own = self._marked_words[mark] = self._words_at(mark)
-            words.update(own)
-        values = {}
-        for name in variables:
-            if name in bound:
-                values[name] = self._spelled(bound[name])
-        return make(Match, (marks[0], values, tuple(sorted(words)), marks))
+    def spelled(self, bound: Bound, variables: Sequence[str]) -> dict[str, str]:
+        return {name: self._spelled(bound[name]) for name in variables if name in bound}
 
 
-def _free(designator: Designator, bound: Bound) -> str | None:
-    """The name of a bare variable that has no value yet."""
-    if type(designator) is Path and len(designator.steps) > 1:
-        return None
-    name = variable_of(designator)
-    return None if name in bound else name
+def _bare(designator: Designator) -> str | None:
+    """The name of a variable that has no path after it."""
+    has_path = type(designator) is Path and len(designator.steps) > 1
+    return None if has_path else variable_of(designator)
 
 
 def _spread(members: list[Any], marks: Marks) -> list[tuple[Any, Marks]]:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 from lfgdop.lfg import MEMBERS
 from lfgdop.query.records import CAT, FN, WORD
@@ -16,9 +16,10 @@ class State:
         self._pattern, self._states, states[pattern] = pattern, states, self
         self._moves: dict[str, list[tuple[Notes, State]]] = {}
         self.may_end, self.is_open = pattern.nullable, pattern.open_ended
+        self.goes_on = pattern.goes_on
         self.named = dict.fromkeys(pattern.symbols)
-        self.goals = None if self.may_end else last_attributes(pattern)
-        """Attributes of which one is still to come, if it pays to know."""
+        self.goals = _goals(pattern)
+        """Attributes of which one must come if the path goes on, where it pays to know."""
 
     def after(self, attribute: str) -> list[tuple[Notes, State]]:
         """Each state that an attribute leads to, with the off-path constraints on the way."""
@@ -29,6 +30,11 @@ class State:
             ]
         return self._moves[attribute]
 
+    @cached_property
+    def others(self) -> list[tuple[Notes, State]]:
+        """The same for any attribute that the path does not name, as none has a line end in it."""
+        return self.after("\n")
+
 
 @lru_cache(maxsize=64)
 def start_of(pattern: Pattern) -> State:
@@ -37,6 +43,13 @@ def start_of(pattern: Pattern) -> State:
 
 def is_real(attribute: str) -> bool:
     return attribute not in (WORD, CAT, FN, MEMBERS)
+
+
+def _goals(pattern: Pattern) -> frozenset[str] | None:
+    """After an OBJ, ``?* OBJ`` may end or start again. Only the parts with a ``?`` count."""
+    parts = pattern.parts if pattern.op == "union" else (pattern,)
+    lasts = [last_attributes(part) for part in parts if part.open_ended]
+    return frozenset[str]().union(*filter(None, lasts)) if all(lasts) else None
 
 
 def last_attributes(pattern: Pattern) -> frozenset[str] | None:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from itertools import accumulate
 
 from lfgdop.formats.jsonl import Record
-from lfgdop.query.records import Match, folded, leaf_spans, multiword_surface
+from lfgdop.query.records import Matches, folded, leaf_spans, multiword_surface
 
 
 class Words:
@@ -20,19 +20,17 @@ class Words:
         self.letters = "".join(typed)
         self._spaces = set(accumulate(map(len, typed)))
 
-    def matches(self, record: Record) -> list[Match]:
+    def matches(self, record: Record) -> Matches:
         if not self.letters:
-            return [Match(None, {}, (), ())]
+            return Matches([(None, {}, ())], {})
         words = [(word, (place,)) for place, word in enumerate(record["words"])]
         runs = self._runs(words)
         if surface := multiword_surface(record):
             tokens = [(surface.text[slice(*at)], tuple(range(*of))) for of, at in surface.tokens()]
             runs |= self._runs(tokens)
         leaves = leaf_spans(record) if runs else []
-        return [
-            Match(None, {}, run, tuple(leaves[place] for place in run if leaves))
-            for run in sorted(runs)
-        ]
+        found = [(None, {}, tuple([leaves[place] for place in run])) for run in sorted(runs)]
+        return Matches(found, {leaves[place]: [place] for run in runs for place in run})
 
     def could_match(self, text: str) -> bool:
         return self.letters in "".join(map(folded, text.split()))

@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from itertools import chain, islice
+from operator import itemgetter
 from typing import Any
 
 from lfgdop.analysis import Analysis, Result
@@ -14,7 +15,7 @@ from lfgdop.files import StrPath, numbered_lines, plain_name, read_text
 from lfgdop.formats import settle
 from lfgdop.formats.jsonl import Record, result_from_record, to_record
 from lfgdop.formats.xle_choices import Choice, ChoiceSpace, Context, context_of, names_in, simplify
-from lfgdop.formats.xle_prolog import Clause, Fact, Term, clauses, line_at
+from lfgdop.formats.xle_prolog import Clause, Fact, Run, Term, clauses, line_at
 from lfgdop.formats.xle_reading import representation_as_written, representation_of
 from lfgdop.formats.xle_tree import Facts
 from lfgdop.formats.xle_writer import NOTE, checksum, write
@@ -57,7 +58,7 @@ class Packed:
     id: str
     sentence: str
     choices: ChoiceSpace
-    facts: Mapping[Context, list[tuple[int, Term]]]
+    facts: Mapping[Context, list[Fact]]
     line: int
     note: Record | None
 
@@ -67,8 +68,8 @@ class Packed:
         for truth in self.choices.readings(selected):
             holding = [facts for context, facts in self.facts.items() if simplify(context, truth)]
             by_functor = defaultdict(list)
-            for _, fact in sorted(chain.from_iterable(holding)):
-                by_functor[fact[0]].append(fact[1:])
+            for _, functor, arguments in sorted(chain.from_iterable(holding), key=itemgetter(0)):
+                by_functor[functor].append(arguments)
             yield by_functor, bool(selection) and simplify(("and", *selection), truth)
 
 
@@ -174,16 +175,21 @@ def _declared_coding(path: StrPath) -> str | None:
 
 
 def _packed(text: str, clause: Clause, name: str, line: int) -> Packed:
-    def fault(term: Term, cause: str) -> InputError:
-        place = term.end if type(term) is Fact else clause.places.get(id(term), clause.start)
-        return InputError(cause, line=line_at(text, place))
+    def place_of(term: Term) -> int:
+        return term.end if type(term) is Run else clause.places.get(id(term), clause.start)
 
-    def checked(term: Term, context: Term) -> Context:
-        if not _fits(context, "C"):
-            raise fault(term, "a context must be 1, an alternative, or and, or or not of contexts")
-        if unknown := [name for name in names_in(context_of(context)) if name not in declared]:
-            raise fault(term, f"no choice or define declares {unknown[0]}")
-        return context_of(context)
+    def fault(term: Term, cause: str) -> InputError:
+        return InputError(cause, line=line_at(text, place_of(term)))
+
+    def checked(place: int, term: Term) -> Context:
+        if not _fits(term, "C"):
+            cause = "a context must be 1, an alternative, or and, or or not of contexts"
+        elif declared.issuperset(names_in(context := context_of(term))):
+            return context
+        else:
+            unknown = next(name for name in names_in(context) if name not in declared)
+            cause = f"no choice or define declares {unknown}"
+        raise InputError(cause, line=line_at(text, place))
 
     _, *parts = clause.term
     if len(parts) != 6 or not _fits(parts[0], "a") or set(map(type, parts[1:])) != {list}:
@@ -197,28 +203,29 @@ def _packed(text: str, clause: Clause, name: str, line: int) -> Packed:
     names = [tuple(map(str, t[1] if t[0] == "choice" else [t[1]])) for t in declaring]
     declared = set(chain.from_iterable(names))
     wanted = [
-        checked(term, term[1]) if term[2] else ("not", checked(term, term[1]))
+        checked(place_of(term), term[1] if term[2] else ("not", term[1]))
         for term in declarations
         if term[0] == "select"
     ]
     space = ChoiceSpace(
-        [Choice(own, checked(t, t[2])) for own, t in zip(names, declaring, strict=True)],
+        [Choice(own, checked(place_of(t), t[2])) for own, t in zip(names, declaring, strict=True)],
         wanted,
     )
-    facts, contexts = defaultdict(list), {1: True}
-    for place, term in enumerate(constraints + cstructure):
-        if type(term) is Fact:
-            context, fact, _ = term
-            if fact[0] in _FACTS:
-                if context not in contexts:
-                    contexts[context] = checked(term, context)
-                facts[contexts[context]].append((place, fact))
+    facts: dict[Context, list[Fact]] = defaultdict(list)
+    known: dict[Term, Context] = {1: True}
+    for term in constraints + cstructure:
+        if type(term) is Run:
+            for context, own in term.contexts:
+                if context not in known:
+                    known[context] = checked(own[0][0], context)
+                facts[known[context]] += own
         elif not _is(term, "cf", 2) or type(term[2]) is not tuple:
             raise fault(term, "expected a fact such as cf(1,eq(...))")
         elif term[2][0] in _FACTS:
             if not _has_shape(term[2], _FACTS):
                 raise fault(term, f"the arguments of {term[2][0]}(...) are malformed")
-            facts[term[1] == 1 or checked(term, term[1])].append((place, term[2]))
+            place = place_of(term)
+            facts[term[1] == 1 or checked(place, term[1])].append((place, term[2][0], term[2][1:]))
     said = {p[0]: str(p[1]) for p in properties if type(p) is tuple and len(p) == 2}
     return Packed(
         said.get("sentence_id", name),

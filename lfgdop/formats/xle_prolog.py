@@ -1,12 +1,12 @@
 """The part of Prolog that XLE writes: atoms, integers, lists and compound terms."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from functools import lru_cache
 from typing import Any, NamedTuple
 
 from lfgdop.errors import InputError
-from lfgdop.lfg.representation import make
 from lfgdop.limits import MAX_NESTING
 
 Term = Any
@@ -27,33 +27,39 @@ _ESCAPED = str.maketrans({"\\": "\\\\", "'": "\\'", "\n": "\\n", "\t": "\\t", "\
 _NEXT_CLAUSE = re.compile(r"%[^\n]*|\b(fstructure\()")
 
 
-_NUMBER, _QUOTED = "([0-9]{1,18})", r"'([^'\\]*)'"
+_DIGITS, _TEXT = "[0-9]{1,18}", r"[^'\\]*"
+_NUMBER, _QUOTED = f"({_DIGITS})", f"'({_TEXT})'"
 _VAR, _VARS = rf"var\({_NUMBER}\)", r"\[((?:var\([0-9]{1,18}\)(?:,(?=v)|(?=\])))*)\]"
 _CONTEXT = r"[A-Z]\w*"
 for _ in range(3):
     _CONTEXT = rf"[A-Z]\w*|(?:and|or|not)\((?:(?:{_CONTEXT})(?:,(?!\))|(?=\))))+\)"
 _PLAIN_FACT = re.compile(
-    rf"""\s*cf\((1|{_CONTEXT}),
-    (?: (?P<relation> (eq|in_set|subsume)\( (?: (attr|proj)\({_VAR},{_QUOTED}\) | {_VAR} ),
-          (?: {_VAR} | {_QUOTED} | semform\({_QUOTED},{_NUMBER},{_VARS},{_VARS}\) ) )
-      | (?P<mapping> (phi|cproj)\({_NUMBER},{_VAR} )
+    rf"""\s*cf\((?P<context>1|{_CONTEXT}),
+    (?: eq\(attr\(var\((?P<holder>{_DIGITS})\),'(?P<name>{_TEXT})'\),
+          (?: '(?P<atom>{_TEXT})' | var\((?P<unit>{_DIGITS})\) )
+      | phi\((?P<node>{_DIGITS}),var\((?P<phi>{_DIGITS})\)
       | (?P<subtree> subtree\({_NUMBER},{_QUOTED},(?:{_NUMBER}|-),{_NUMBER} )
       | (?P<terminal> terminal\({_NUMBER},{_QUOTED},\[{_NUMBER}\] )
       | (?P<span> (semform_data|surfaceform)\(
           {_NUMBER},(?:{_NUMBER}|{_QUOTED}),{_NUMBER},{_NUMBER} )
-      | (?P<fspan> fspan\({_VAR},{_NUMBER},{_NUMBER} )
-    )\)\), | """,
+      | (?P<skipped> fspan\(var\({_DIGITS}\),{_DIGITS},{_DIGITS}
+          | cproj\({_DIGITS},var\({_DIGITS}\) )
+      | (?P<relation> (eq|in_set|subsume)\( (?: (attr|proj)\({_VAR},{_QUOTED}\) | {_VAR} ),
+          (?: {_VAR} | {_QUOTED} | semform\({_QUOTED},{_NUMBER},{_VARS},{_VARS}\) ) )
+    )\)\)(?:,|(?=\s*\])) | """,
     re.VERBOSE,
 )
-"""Nineteen facts in twenty have one of these shapes, and are taken as single tokens. Where none
-is next, the match is empty."""
+"""Nineteen facts in twenty have one of these shapes, and are taken as single tokens. A shape is
+known by the group that closes last. Where none is next, the match is empty."""
+
+Fact = tuple[int, str, tuple[Term, ...]]
+"""Its offset in the text, its functor and its arguments."""
 
 
-class Fact(NamedTuple):
-    """A ``cf(context, fact)`` whose fact is known to be well formed."""
+class Run(NamedTuple):
+    """Some ``cf(context, fact)`` in a row that are known to be well formed, by context."""
 
-    context: Term
-    fact: Term
+    contexts: list[tuple[Term, list[Fact]]]
     end: int
 
 
@@ -123,40 +129,53 @@ def _clause(text: str, start: int) -> Clause:
 
 def _plain_facts(text: str, position: int, items: list[Term]) -> int:
     """Add a run of plain facts to a list. Returns where the run ends."""
-    fact: Term
+    by_context: dict[str, list[Fact]] = defaultdict(list)
+    arguments: tuple[Term, ...]
     for found in _PLAIN_FACT.finditer(text, position):
-        # The shape's own groups come after the one that names it.
-        shape, first = found.lastgroup, found.lastindex
-        if not first:
+        # An outer group's own groups come just after it.
+        shape, n = found.lastgroup, found.lastindex
+        if not n:
             break
-        if shape == "relation":
-            functor, kind, holder, name, alone, var, value = found.group(3, 4, 5, 6, 7, 8, 9)
-            if var:
-                value = "var", int(var)
-            elif value is None:
-                lemma, id, thematic, other = found.group(10, 11, 12, 13)
-                value = "semform", lemma, int(id), _variables(thematic), _variables(other)
-            target = (kind, ("var", int(holder)), name) if kind else ("var", int(alone))
-            fact = functor, target, value
-        elif shape == "mapping":
-            fact = found[first + 1], int(found[first + 2]), ("var", int(found[first + 3]))
+        if shape == "atom" or shape == "unit":
+            value = found[n] if shape == "atom" else _variable(found[n])
+            functor, arguments = "eq", (("attr", _variable(found["holder"]), found["name"]), value)
+        elif shape == "phi":
+            functor, arguments = "phi", (int(found["node"]), _variable(found[n]))
         elif shape == "subtree":
-            node, cat, left, right = found.group(first + 1, first + 2, first + 3, first + 4)
-            fact = "subtree", int(node), cat, int(left) if left else "-", int(right)
-        elif shape == "fspan":
-            fact = "fspan", ("var", int(found[first + 1])), *map(int, found.groups()[first + 1 :])
+            node, cat, left, right = found.group(n + 1, n + 2, n + 3, n + 4)
+            functor, arguments = "subtree", (int(node), cat, int(left) if left else "-", int(right))
+        elif shape == "skipped":
+            continue
+        elif shape == "span":
+            functor, id, node, form, left, right = found.groups()[n : n + 6]
+            arguments = int(id), int(node) if node else form, int(left), int(right)
         elif shape == "terminal":
-            fact = "terminal", int(found[first + 1]), found[first + 2], [int(found[first + 3])]
+            functor, arguments = "terminal", (int(found[n + 1]), found[n + 2], [int(found[n + 3])])
         else:
-            name, id, node, form, left, right = found.groups()[first : first + 6]
-            fact = name, int(id), int(node) if node else form, int(left), int(right)
-        position = found.end()
-        items.append(make(Fact, (1 if found[1] == "1" else _context(found[1]), fact, position)))
-    return position
+            functor, arguments = found[n + 1], _related(*found.groups()[n + 1 :])
+        by_context[found["context"]].append((found.end(), functor, arguments))
+    if by_context:
+        contexts = [(_context(spelled), facts) for spelled, facts in by_context.items()]
+        items.append(Run(contexts, found.end()))
+    return found.end()
+
+
+def _related(*groups: Any) -> tuple[Term, Term]:
+    kind, holder, name, alone, var, value, lemma, id, thematic, other = groups
+    if var:
+        value = _variable(var)
+    elif value is None:
+        value = "semform", lemma, int(id), _variables(thematic), _variables(other)
+    return (kind, _variable(holder), name) if kind else _variable(alone), value
+
+
+@lru_cache(maxsize=1 << 12)
+def _variable(number: str) -> Term:
+    return "var", int(number)
 
 
 def _variables(spelled: str) -> list[Term]:
-    return [("var", int(each[4:-1])) for each in spelled.split(",") if each]
+    return [_variable(each[4:-1]) for each in spelled.split(",")] if spelled else []
 
 
 @lru_cache(maxsize=1 << 12)

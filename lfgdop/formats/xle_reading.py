@@ -96,8 +96,7 @@ class _Graph:
         self.semforms: list[tuple[int, tuple[Any, ...]]] = []
         self.projected: list[int] = []
         try:
-            for left, right in facts["eq"]:
-                self._equate(left, right)
+            self._equate(facts["eq"])
             members = defaultdict(list)
             for member, collection in facts["in_set"]:
                 members[self.unit(collection)].append(self.unit(member))
@@ -110,11 +109,15 @@ class _Graph:
     def _new(self) -> int:
         return self.unifier.new()
 
-    def _equate(self, left: Any, right: Any) -> None:
-        if type(left) is tuple and left[0] == "attr":
-            self.unifier.put(self.unit(left[1]), str(left[2]), self.unit(right))
-        else:
-            self.unifier.unify(self.unit(left), self.unit(right))
+    def _equate(self, equations: Iterable[tuple[Any, ...]]) -> None:
+        unifier, unit = self.unifier, self.unit
+        for left, right in equations:
+            if type(left) is tuple and left[0] == "attr":
+                holder = unit(left[1])
+                value = unifier.new({_ATOM: right}) if type(right) is str else unit(right)
+                unifier.put(holder, str(left[2]), value)
+            else:
+                unifier.unify(unit(left), unit(right))
 
     def unit(self, term: Any) -> int:
         """The unit that stands for a value."""
@@ -177,7 +180,10 @@ class _Extraction:
         self.semforms = {self.find(unit): term for unit, term in reversed(graph.semforms)}
         self.placed = {str(id): (node, start) for id, node, start, _ in facts["semform_data"]}
         self.projected = set(map(self.find, graph.projected))
-        self.tree = surface.tree and surface.tree.renumbered(lambda var: graph.unit(("var", var)))
+        nodes = surface.tree.walk() if surface.tree else ()
+        mapped = dict.fromkeys([node.f for node in nodes])
+        self.mapped = {var: graph.unit(("var", var)) for var in mapped}
+        """The unit of each variable in the tree."""
         self.numbers: dict[int, int] = {}
         self._attributes: dict[int, Unit] = {}
 
@@ -198,8 +204,8 @@ class _Extraction:
         return self._representation()
 
     def from_xle(self) -> Representation:
-        nodes, graph = list(self.tree.walk()) if self.tree else [], self.graph.unifier.units
-        starts = [node.f for node in nodes] + [self.graph.unit(("var", 0))]
+        graph = self.graph.unifier.units
+        starts = [*self.mapped.values(), self.graph.unit(("var", 0))]
         reached, size = self._reach(starts), len(starts)
         # A PRED that nothing leads to is kept too, unless it is a copy or in another projection.
         known = {self.graph.form_id(unit) for unit in reached if PRED in graph[unit]} | {None}
@@ -244,7 +250,8 @@ class _Extraction:
 
     def _representation(self) -> Representation:
         fstructure = tuple(map(self._values, self.numbers))
-        tree = self.tree and self.tree.renumbered(self._number)
+        numbers = {var: self._number(unit) for var, unit in self.mapped.items()}
+        tree = self.surface.tree and self.surface.tree.renumbered(numbers.__getitem__)
         return Representation(tuple(self.surface.words), tree, fstructure)
 
     def _number(self, unit: int) -> int:

@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterator
 from contextlib import ExitStack
 from dataclasses import replace
-from itertools import groupby, pairwise, repeat
+from itertools import groupby, pairwise
 from operator import itemgetter
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -92,32 +92,15 @@ def _read(paths: Paths, trees: Paths | None) -> Iterator[Result]:
             [stack.enter_context(formats.rereadable(path)) for path in formats.files_in(named)]
             for named in (paths, trees or ())
         )
-        unused = iter(tree_files)
-        for path, entries in groupby(formats.entries(files, tree_files), itemgetter(0)):
+        every = formats.entries(files, tree_files, sources=True)
+        for path, entries in groupby(every, itemgetter(0)):
             format = formats.input_format(path)
             results = [result for _, result in entries]
-            sources = [_sources(path, format), _lines(path, format, len(results))]
-            if format == "conllu" and tree_files:
-                sources.append(_sources(next(unused), "ptb"))
+            lines = _lines(path, format, len(results))
+            is_numbered = format == "sbn" or (format == "penman" and "::id" not in read_text(path))
             for result in results:
-                said = {key: value for each in sources for key, value in next(each, {}).items()}
-                yield replace(result, details={**result.details, **said})
-
-
-def _sources(path: Path, format: str) -> Iterator[dict[str, Any]]:
-    """For each entry of a file, what the file itself says of it."""
-    if format == "conllu":
-        from lfgdop.formats.conllu import read_arcs
-
-        yield from ({"arcs": arcs} for arcs in read_arcs(path))
-    elif format == "ptb":
-        from lfgdop.annotate.trees import without_empty
-        from lfgdop.formats.ptb import NO_PARSE, read_trees
-
-        for _, written in read_trees(path):
-            yield {"tree": without_empty(written) if written.cat != NO_PARSE else None}
-    elif format == "sbn" or (format == "penman" and "::id" not in read_text(path)):
-        yield from repeat({NUMBERED: True})
+                said = next(lines, {}) | ({NUMBERED: True} if is_numbered else {})
+                yield replace(result, details={**result.details, **said}) if said else result
 
 
 def _lines(path: Path, format: str, entries: int) -> Iterator[dict[str, Any]]:

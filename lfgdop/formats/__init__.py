@@ -142,9 +142,12 @@ def read(paths: Paths, trees: Paths | None = None, all_readings: bool = False) -
 
 
 def entries(
-    paths: Paths, trees: Paths | None = None, all_readings: bool = False
+    paths: Paths, trees: Paths | None = None, all_readings: bool = False, sources: bool = False
 ) -> Iterator[tuple[Path, Result]]:
-    """What `read` gives, each with the file that it is from."""
+    """What `read` gives, each with the file that it is from.
+
+    With ``sources``, a treebank's own ``arcs`` and ``tree`` are in each entry's ``details``.
+    """
     tree_files = files_in(trees or ())
     files = files_in(paths)
     if any(format_of(path) == "conllu" for path in files):
@@ -165,7 +168,9 @@ def entries(
                     continue
                 reader = FORMATS[name].load().read
                 if name == "conllu":
-                    results = reader(copy, tree_files.pop(0) if tree_files else None)
+                    results = reader(copy, tree_files.pop(0) if tree_files else None, sources)
+                elif name == "ptb":
+                    results = reader(copy, sources)
                 else:
                     results = reader(copy, all_readings) if name == "xle" else reader(copy)
                 yield from ((path, result) for result in results)

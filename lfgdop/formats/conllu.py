@@ -15,7 +15,7 @@ from lfgdop.errors import InputError
 from lfgdop.files import StrPath, numbered_lines, plain_name
 from lfgdop.formats.conllu_writer import NO_SPACE
 from lfgdop.formats.conllu_writer import write as write
-from lfgdop.formats.ptb import read_trees, unescape
+from lfgdop.formats.ptb import read_trees, spoken, unescape
 from lfgdop.lfg import Dependency, EmptyNode, Morphology, Node, Surface
 from lfgdop.running.progress import notice
 from lfgdop.text import normalize, word_offsets
@@ -54,7 +54,7 @@ class _Block(NamedTuple):
         return tuple([Morphology._make(row[2:6]) for row in self.rows])
 
 
-def read(path: StrPath, trees: StrPath | None = None) -> Iterator[Result]:
+def read(path: StrPath, trees: StrPath | None = None, sources: bool = False) -> Iterator[Result]:
     """Each sentence as a representation, whose c-structure comes from ``trees`` if given."""
     paired = read_trees(trees) if trees is not None else None
     moves: list[int] = []
@@ -63,45 +63,52 @@ def read(path: StrPath, trees: StrPath | None = None) -> Iterator[Result]:
     verb_phrases = keeps_verb_phrases(_tokens(block, path) for block in sample)
     for block in chain(sample, blocks):
         tokens = _tokens(block, path)
-        words = tuple([row[1] for row in block.rows])
-        tree = None
+        tree, own = None, dict[str, object]()
+        if sources:
+            own["arcs"] = _arcs(tokens)
         if paired and trees is not None:
             line, tree = next(paired, (None, None))
             if tree is None:
                 raise InputError(
                     f"{trees} has no tree left for this sentence", path, block.lines[0]
                 )
+            if sources:
+                own["tree"] = spoken(tree)
             try:
-                tree = _matching(tree, words)
+                tree = _matching(tree, tuple([row[1] for row in block.rows]))
             except InputError as error:
                 cause = f"{error.cause} in sentence {block.id} ({path}:{block.lines[0]})"
                 raise InputError(cause, trees, line) from None
-        try:
-            if block.error:
-                yield Result(block.id, words, error=block.error, surface=block.surface)
-                continue
-            if not tokens:
-                raise Unconvertible("the sentence has no dependencies")
-            converted, moved = convert(tokens, tree, block.id, verb_phrases=verb_phrases)
-            moves += [moved] * bool(tree and moved)
-            yield Result.of(
-                replace(
-                    converted,
-                    morphology=block.morphology,
-                    surface=block.surface,
-                    empty_nodes=block.empty_nodes,
-                )
-            )
-        except Circle as error:
-            raise InputError(str(error), path, block.lines[error.word]) from None
-        except Unconvertible as error:
-            failed = Result(block.id, words, error=f"{path}:{block.lines[0]}: {error}")
-            yield replace(failed, surface=block.surface, morphology=block.morphology)
+        result, moved = _converted(block, tokens, tree, verb_phrases, path)
+        moves += [moved] * bool(tree and moved)
+        yield replace(result, details=own) if own else result
     for line, _ in paired or ():
         raise InputError(f"{path} has no sentence left for this tree", trees, line)
     if moves:
         amount = f"{sum(moves):,} phrases in {len(moves):,} sentences"
         notice(f"{trees}: {amount} were moved to agree with the dependencies")
+
+
+def _converted(
+    block: _Block, tokens: list[Token], tree: Node | None, verb_phrases: bool, path: StrPath
+) -> tuple[Result, int]:
+    """The entry, and how many phrases of its tree were moved."""
+    words, surface = tuple([row[1] for row in block.rows]), block.surface
+    if block.error:
+        return Result(block.id, words, error=block.error, surface=surface), 0
+    try:
+        if not tokens:
+            raise Unconvertible("the sentence has no dependencies")
+        bare, moved = convert(tokens, tree, block.id, verb_phrases=verb_phrases)
+    except Circle as error:
+        raise InputError(str(error), path, block.lines[error.word]) from None
+    except Unconvertible as error:
+        cause = f"{path}:{block.lines[0]}: {error}"
+        return Result(block.id, words, error=cause, surface=surface, morphology=block.morphology), 0
+    whole = replace(
+        bare, morphology=block.morphology, surface=surface, empty_nodes=block.empty_nodes
+    )
+    return Result.of(whole), moved
 
 
 def read_sentences(path: StrPath) -> Iterator[Sentence]:
@@ -116,8 +123,11 @@ def read_sentences(path: StrPath) -> Iterator[Sentence]:
 
 def read_arcs(path: StrPath) -> Iterator[tuple[Dependency, ...]]:
     """Each sentence's own dependencies. One that has not been parsed has none."""
-    for block in _blocks(path):
-        yield tuple([Dependency(token.head, token.relation) for token in _tokens(block, path)])
+    return (_arcs(_tokens(block, path)) for block in _blocks(path))
+
+
+def _arcs(tokens: list[Token]) -> tuple[Dependency, ...]:
+    return tuple([Dependency(token.head, token.relation) for token in tokens])
 
 
 def _blocks(path: StrPath) -> Iterator[_Block]:

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from itertools import islice
 from typing import TYPE_CHECKING, TextIO
 from urllib.parse import quote, unquote
@@ -15,7 +16,7 @@ from lfgdop.analysis import Analysis, Result, representation_of
 from lfgdop.annotate import Unconvertible
 from lfgdop.annotate.penn import from_source
 from lfgdop.annotate.penn.tag_sets import Source, source_of
-from lfgdop.annotate.trees import EMPTY
+from lfgdop.annotate.trees import EMPTY, without_empty
 from lfgdop.errors import InputError, UsageError
 from lfgdop.files import StrPath, plain_name, read_text
 from lfgdop.formats import corpus_of
@@ -50,10 +51,16 @@ class _Malformed(Exception):
         self.cause, self.place = cause, place
 
 
-def read(path: StrPath) -> Iterator[Result]:
+def read(path: StrPath, sources: bool = False) -> Iterator[Result]:
     """Each tree with the f-structure that its heads, function tags and traces imply."""
     for number, (line, source) in enumerate(_sources(path), 1):
-        yield _annotated(source, f"{plain_name(path).stem}-{number}", f"{path}:{line}: ")
+        result = _annotated(source, f"{plain_name(path).stem}-{number}", f"{path}:{line}: ")
+        yield replace(result, details={"tree": spoken(source.tree)}) if sources else result
+
+
+def spoken(tree: Node) -> Node | None:
+    """A file's tree without its empty elements. None if it only says that there is no parse."""
+    return without_empty(tree) if tree.cat != NO_PARSE else None
 
 
 def from_nltk(trees: Iterable[Tree], name: str = "tree") -> list[Representation]:

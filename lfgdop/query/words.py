@@ -29,8 +29,10 @@ class Words:
             tokens = [(surface.text[slice(*at)], tuple(range(*of))) for of, at in surface.tokens()]
             runs |= self._runs(tokens)
         leaves = leaf_spans(record) if runs else []
-        found = [(None, {}, tuple([leaves[place] for place in run])) for run in sorted(runs)]
-        return Matches(found, {leaves[place]: [place] for run in runs for place in run})
+        return Matches(
+            [(None, {}, tuple([leaves[place] for place in run])) for run in sorted(runs)],
+            {leaves[place]: [place] for run in sorted(runs) for place in run},
+        )
 
     def could_match(self, text: str) -> bool:
         return self.letters in "".join(map(folded, text.split()))

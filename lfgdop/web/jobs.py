@@ -64,10 +64,11 @@ def _parser(model: Version) -> Any:
 
 
 def prepare(path: Path) -> Version:
-    """Load a model and parse once, so that the user's first sentence waits for no compiler."""
+    """Load a model and parse once, so that the user's first clicks wait for no compiler."""
     version = Version.of_model(path)
     parser = _parser(version)
-    list(parser.parse([Sentence("", tuple(parser.tokenize("a b")))], Options(n_best=2)))
+    options = Options(n_best=2, derivations=True)
+    list(parser.parse([Sentence("", tuple(parser.tokenize("a b")))], options))
     return version
 
 

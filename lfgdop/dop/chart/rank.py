@@ -202,7 +202,9 @@ class Candidate:
         if not found:
             return None
         if model.is_fitted:
-            found = [max(found, key=lambda tree: tree.weight)]
+            # Derivations are found for all the trees that are weighed together.
+            best = max(found, key=lambda tree: tree.weight)
+            found = [best._replace(among=weighed.alone(best.number), number=0)]
         weight = float(np.logaddexp.reduce([tree.weight for tree in found]))
         return Reading(self.given, weight, TreeDerivations(found, exact), tree=found[0])
 

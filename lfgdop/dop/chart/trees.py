@@ -117,7 +117,7 @@ class Weighed:
         self.leaves, self.model, self.forest, self.trees = leaves, leaves.model, forest, trees
         self.steps, self.roots = steps_of(forest, trees, leaves.entries["score"], leaves.subtrees)
         self._given, self._cuts = given, self.model.factors if cuts is None else cuts
-        self._width = EXACT_OPEN_FRAGMENTS if exact else OPEN_FRAGMENTS
+        self._exact, self._width = exact, EXACT_OPEN_FRAGMENTS if exact else OPEN_FRAGMENTS
         # Plain dictionaries: a cache of a bound method is a cycle, and would keep the forest alive.
         self._derived: dict[bool, Derived] = {}
         self._uses: dict[tuple[Fragment, bool], FragmentUse | None] = {}
@@ -167,7 +167,8 @@ class Weighed:
 
     def alone(self, tree: int) -> Weighed:
         edges = self.trees.tree(tree)
-        return Weighed(self.leaves, self.forest, Trees(edges, np.array([0, len(edges)])))
+        only = Trees(edges, np.array([0, len(edges)]))
+        return Weighed(self.leaves, self.forest, only, self._exact, self._given, self._cuts)
 
     def derived(self, shortest: bool) -> Derived:
         if shortest not in self._derived:

@@ -52,6 +52,11 @@ def weights(readings):
     return {identity(each.representation): math.exp(each.weight) for each in readings}
 
 
+def tree_of(key):
+    nodes, _ = key
+    return tuple((cat, daughters, word) for cat, _, daughters, word in nodes)
+
+
 def close(expected):
     return pytest.approx(expected, rel=1e-9, abs=0)
 
@@ -110,10 +115,10 @@ def test_the_composer_agrees_with_brute_force(seed, monkeypatch):
         weighed = [model.weigh(each, borrowed, exact=True) for each in chosen]
         assert weights(weighed) == close({identity(each): sums[identity(each)] for each in chosen})
         # Given trees, it finds every reading that has one of them, and no other.
-        trees = {each.cstructure.renumbered(lambda _: 0) for each in chosen[:2]}
+        trees = {tree_of(identity(each)) for each in chosen[:2]}
         given = model.parse(words, chosen[:2], borrowed, exact=True)
         assert weights(given.readings) == close(
-            {key: weight for key, weight in sums.items() if key[0].renumbered(lambda _: 0) in trees}
+            {key: weight for key, weight in sums.items() if tree_of(key) in trees}
         )
         pruned = weights(model.parse(words, None, borrowed, exact=False).readings)
         assert bool(pruned) == bool(sums)

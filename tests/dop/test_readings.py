@@ -187,3 +187,8 @@ def test_the_bag_and_the_grammar_differ_in_nothing_where_both_are_right(english,
     found = analyses(english, text)[0].representation
     given = lfgdop.parse(shipped("grammars/english.lfg"), text).analyses[0].representation
     assert not contrast(Parts(found), Parts(given)).marked
+
+
+def test_a_full_stop_is_no_noun_even_where_that_would_make_a_sentence(english):
+    for analysis in analyses(english, "Kim saw the .", 5):
+        assert analysis.representation.cstructure.leaves()[-1].cat == "PERIOD"

@@ -99,9 +99,14 @@ class Lexicon:
         counts = np.bincount(self._category[found], self._count[found], self.size).astype(float)
         if not self.smoothed:
             return counts
-        shares = self._by_suffix(sort_key(normalize(word))[: LONGEST_SUFFIX + 1])
+        key = sort_key(normalize(word))
+        shares = self._by_suffix(key[: LONGEST_SUFFIX + 1])
         if found:
             shares = np.sqrt(shares * (counts @ self.vocabulary.kinship) / counts.sum())
+        if found and not any(map(str.isalnum, word)):
+            # A known mark keeps to the categories of marks: a full stop is no noun.
+            marks = self._category[slice(*self._run(key[:1], "\U0010ffff"))]
+            shares[np.bincount(marks, minlength=self.size) == 0] = 0
         return counts + NEW_CATEGORY * shares
 
     def _lemma(self, word: str, initial: bool, category: int) -> str:

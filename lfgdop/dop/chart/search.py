@@ -102,6 +102,9 @@ class Found(NamedTuple):
     entries: Array
     beams: Beams
 
+    def giving(self, structures: Beam) -> Found:
+        return self._replace(beams=self.beams._replace(structures=structures))
+
 
 @dataclass
 class Search:
@@ -136,8 +139,10 @@ class Search:
                 if width > first and (wider := self.run(beams, DOUBT)):
                     yield (found := wider)
         if found:
+            # Where the widest search is out of reach, a narrower forest has more to give.
+            yield found.giving(STRUCTURES.wider(max(LATER_WIDTHS, default=1)))
             yield from rivals
-            yield found._replace(beams=found.beams._replace(structures=LAST_STRUCTURES))
+            yield found.giving(LAST_STRUCTURES)
 
     def _with_other_categories(self) -> Iterator[Found]:
         """A search for each of the likeliest rivals of a word's best category: *duck* as a verb.

@@ -13,6 +13,7 @@ from lfgdop.annotate.predicates import OPEN, raised, semantic_form
 from lfgdop.annotate.reading import Reading
 from lfgdop.annotate.relations import MODIFIERS, modifier
 from lfgdop.lfg import PRED, Representation, SemanticForm
+from lfgdop.text.dictionary import verb_lemma
 
 
 class Chain(NamedTuple):
@@ -53,9 +54,8 @@ def _name(skeleton: Skeleton, unit: int, word: int) -> str:
         return "pro"
     if skeleton.english and token.upos == "VERB":
         # Within a name, a treebank gives "Rising" the lemma "Rise", and "United" "Unite".
-        lemma = (
-            token.form if token.xpos == "NNP" and unit not in skeleton.clauses else lemma.lower()
-        )
+        is_name = token.xpos == "NNP" and unit not in skeleton.clauses
+        lemma = token.form if is_name else verb_lemma(token.form, lemma)
     if "PRT-FORM" not in attributes or unit not in skeleton.clauses:
         return lemma
     particle = next(word for word, *slot in skeleton.credits if slot == [unit, "PRT-FORM"])

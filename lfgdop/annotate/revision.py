@@ -39,7 +39,7 @@ def revised(tokens: Sequence[Token], shape: Shape | None) -> list[Token]:
         "det": revision.quantifier,
         "amod": revision.quantifier,
         "parataxis": revision.tag_question,
-        "aux": revision.had_better,
+        "aux": revision.auxiliary,
         "case": revision.adposition,
         "mark": revision.subordinator,
     }
@@ -227,7 +227,14 @@ class _Revision:
                 if mark > word and self.tokens[mark].form == "?":
                     self.tokens[mark] = self.tokens[mark]._replace(head=word + 1)
 
-    def had_better(self, word: int, head: int) -> None:
+    def auxiliary(self, word: int, head: int) -> None:
+        """Auxiliary *do* has no infinitive, so its base form is an imperative: *don't go*."""
+        token = self.tokens[word]
+        if token.xpos == "VB" and _lemma(token) == "do" and not self._under(head, "nsubj"):
+            self.tokens[word] = token._replace(feats="Mood=Imp|Person=2|VerbForm=Fin")
+        self._had_better(word, head)
+
+    def _had_better(self, word: int, head: int) -> None:
         """*Had better* is one modal, and no perfect."""
         token, next_ = self.tokens[word], self.tokens[min(word + 1, head)]
         is_had = token.form.lower() in ("had", "'d", "’d") and self.tokens[head].xpos != "VBN"

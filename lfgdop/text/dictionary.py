@@ -19,6 +19,18 @@ def _lemmas(form: str) -> dict[str, tuple[str, ...]]:
     return getAllLemmas(form)
 
 
+@lru_cache(maxsize=1 << 13)
+def verb_lemma(form: str, given: str) -> str:
+    """A treebank's lemma, unless that is no verb and the form has one that is.
+
+    >>> verb_lemma("fled", "flead"), verb_lemma("blicked", "blick")
+    ('flee', 'blick')
+    """
+    form, given = form.lower(), given.lower()
+    listed = lemmas_of(form, "VERB")
+    return listed[0] if listed and given not in listed + lemmas_of(given, "VERB") else given
+
+
 def is_irregular_plural(form: str) -> bool:
     """Whether a word is like *geese*: a plural, and nothing else, with no ending to show it."""
     listed = _lemmas(form) if form.isalpha() and not form.endswith("s") else {}

@@ -50,7 +50,7 @@ def test_a_modal_is_over_or_under_a_coordination(convert):
     f = convert("Kim/NNP/3/nsubj can/MD/3/aux sing/VB/0/root and/CC/5/cc hum/VB/3/conj")
     assert f["XCOMP $ 0 SUBJ"] == f["XCOMP $ 1 SUBJ"] == f["SUBJ"]
     f = convert("Kim/NNP/3/nsubj can/MD/3/aux sing/VB/0/root and/CC/5/cc hums/VBZ/3/conj")
-    assert {f.form("$ 0"), f.form("$ 1")} == {"can<XCOMP>SUBJ", "hums<SUBJ>"}
+    assert {f.form("$ 0"), f.form("$ 1")} == {"can<XCOMP>SUBJ", "hum<SUBJ>"}
 
 
 def test_there_is_the_subject_of_a_modal(convert):
@@ -166,7 +166,7 @@ def test_comparative_deletion(convert):
     f = convert(
         "buy/IMP/0/root more/JJ/3/amod tea/NN/1/obj than/IN/6/mark Kim/NNP/6/nsubj sold/VBD/2/advcl"
     )
-    assert f.form("OBJ ADJUNCT 0 ADJUNCT 0 OBJ") == "sold<SUBJ,OBJ>"
+    assert f.form("OBJ ADJUNCT 0 ADJUNCT 0 OBJ") == "sell<SUBJ,OBJ>"
 
 
 @pytest.mark.parametrize("paired", [False, True])
@@ -260,7 +260,7 @@ def test_an_enhanced_arc_shares_a_topic_between_clauses(convert):
 
 def test_the_object_of_a_later_conjunct_is_its_own(convert):
     f = convert("it/PRP/2/nsubj barked/VBD/0/root and/CC/4/cc bit/VBD/2/conj Kim/NNP/4/obj")
-    assert (f.form("$ 0"), f.form("$ 1")) == ("barked<SUBJ>", "bit<SUBJ,OBJ>")
+    assert (f.form("$ 0"), f.form("$ 1")) == ("bark<SUBJ>", "bite<SUBJ,OBJ>")
 
 
 @pytest.mark.parametrize(

@@ -64,7 +64,7 @@ class EnglishProjection(Projection):
             return "Dint" if entry.wh else "D"
         category: str = self.categories["classes"][entry.upos]
         if category == "PRON" and entry.function == "SPEC POSS" and token.xpos.endswith("$"):
-            return "PRONposs"
+            return "Drel" if entry.wh == "Rel" else "PRONposs"
         if category in ("PRON", "ADV") and entry.wh:
             return category + entry.wh.lower()
         return "ADVdeg" if category == "ADV" and self._is_degree(word) else category
@@ -118,6 +118,9 @@ class EnglishProjection(Projection):
                 spine.append(first)
             spine += others
             category = spine[-1].category if spine else category
+        if "Elided=Yes" in skeleton.tokens[head].feats:
+            # What gapping leaves has no head, so it is no VP and no ordinary S.
+            return [Phrase("Sgap", sorted(word for phrase in spine for word in phrase.words))]
         spine = self._topped(head, spine)
         return [*spine[:-1], spine[-1]._replace(marks=self._marks(head))] if spine else []
 
@@ -144,11 +147,13 @@ class EnglishProjection(Projection):
         function, words = self.skeleton.function_of(head), (head, *self.arcs.dependents[head])
         if function == "FOCUS-INT" or any(self.tags[w] in ("PRONint", "Dint") for w in words):
             return "NPint"
+        if any(self.tags[word] == "Drel" for word in words):
+            return "NPrel"
         return "NPadv" if function == "ADJUNCT" and self.entries[head].relation == "obl" else "NP"
 
     def _is_bare(self, word: int) -> bool:
         """Whether a word with no dependents is a daughter as it is."""
-        if self.tags[word] in ("NEG", "ADVdeg", "ADVint", "ADVrel", "PRONposs", "INTJ"):
+        if self.tags[word] in ("NEG", "ADVdeg", "ADVint", "ADVrel", "PRONposs", "Drel", "INTJ"):
             return True
         if self.tags[word] == "PRONrel":
             return self.skeleton.function_of(word) == "TOPIC-REL"

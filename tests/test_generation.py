@@ -153,6 +153,20 @@ def test_most_sentences_of_the_corpus_come_back(english, corpus):
     assert sum(found) > 0.85 * len(found)
 
 
+def test_gapping_inversion_and_extraposition_come_back(tmp_path):
+    corpus = constructions("coordination", "fronting", "comparatives", "objects")
+    generator = BagGenerator(build_bag(corpus, tmp_path / "bag.db", COUNTS).path)
+    kinds = {"gapping": "gapping", "inversion": "inversion", "extraposition": "clausal"}
+    for name, part in kinds.items():
+        sample = [each for each in corpus if f"-{part}-" in each.id]
+        said = [result.sentences[0] for result in generate(generator, sample)]
+        same = [
+            [*filter(str.isalnum, a.words)] == [*filter(str.isalnum, b.representation.words)]
+            for a, b in zip(sample, said, strict=True)
+        ]
+        assert sum(same) > len(same) / 2, name
+
+
 def test_anchors_numbers_and_the_order_of_sets_change_nothing(english, corpus, unseen):
     for whole in [*unseen[::2], *corpus[::40]]:
         first, *others = generate(english, [whole, scrambled(whole, 1), scrambled(whole, 2)], 3)
@@ -190,6 +204,8 @@ def test_asking_for_more_changes_nothing(english, unseen):
         ("PERF=+; PROG=+", "The dog had been chasing the cat."),
         ("PRED=blick; OBJ PRED=wug; OBJ NUM=pl", "The dog blicked the wugs."),
         ("PRED=outgrow", "The dog outgrew the cat."),
+        ("PRED=relay; PERF=+", "The dog had relayed the cat."),
+        ("TENSE=pres; CLAUSE-TYPE=int", "Does the dog chase the cat?"),
     ],
 )
 def test_an_edit_changes_the_sentence(english, edits, text):

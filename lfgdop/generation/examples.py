@@ -113,6 +113,11 @@ class Examples:
         values = zip(*(each.tolist() for each in np.unravel_index(distinct, shape)), strict=True)
         return np.array([self.names[name(*row)] for row in values], int)[inverse]
 
+    def annotated(self, holds: Callable[[Description], bool]) -> Array:
+        """[nodes]: whether something holds of each one's annotation."""
+        numbers, inverse = np.unique(self.annotation, return_inverse=True)
+        return np.array([holds(self.subtrees.description(n)) for n in numbers.tolist()])[inverse]
+
     def sequences(self, phrases: Array, values: Array) -> Array:
         """[nodes]: the name of each phrase's tuple of values. ``phrases`` is sorted."""
         places = np.arange(len(phrases)) - phrases.searchsorted(phrases)

@@ -145,5 +145,6 @@ def _dictionary(lemma: str) -> dict[str, tuple[str, ...]]:
     from lemminflect import getAllInflections
 
     listed = getAllInflections(lemma)
-    # It leaves out a participle that is spelled as the past tense is.
-    return {"VBN": listed["VBD"]} | listed if "VBD" in listed else listed
+    # It leaves out a participle that is spelled as the past tense is, or one of its spellings.
+    is_like_past = "VBD" in listed and set(listed.get("VBN", ())) < set(listed["VBD"])
+    return listed | {"VBN": listed["VBD"]} if is_like_past else listed

@@ -7,7 +7,7 @@ Both follow from the odds that one item precedes another. Those are fitted to th
 from __future__ import annotations
 
 from functools import lru_cache
-from itertools import accumulate
+from itertools import accumulate, product
 from math import exp, log
 from typing import Any, NamedTuple
 
@@ -41,8 +41,16 @@ class Whole(NamedTuple):
     frame: Any
 
 
-def _contexts(side: Any, a: Item, b: Item, whole: Whole, is_asked: Any) -> list[tuple[Any, ...]]:
-    """``is_asked`` marks the subject of a question, for which statements are no model."""
+NO_OPENER = Item("", "", "", 0)
+
+
+def _contexts(
+    side: Any, a: Item, b: Item, whole: Whole, is_asked: Any, opener: Item
+) -> list[tuple[Any, ...]]:
+    """``is_asked`` marks the subject of a question, for which statements are no model.
+
+    A subject's place also depends on the ``opener``, the first of the other items: *so did Kim*.
+    """
     roles = side, a.role, b.role
     alike = *roles, is_asked
     return [
@@ -59,6 +67,9 @@ def _contexts(side: Any, a: Item, b: Item, whole: Whole, is_asked: Any) -> list[
         (*alike, a.key, a.cat, whole.shape),
         (*alike, b.key, b.cat, whole.shape),
         (*alike, a.key, b.key),
+        (*alike, opener.role, opener.cat, whole.function, whole.force),
+        (*alike, opener.role, opener.key, a.cat, b.cat),
+        (side, is_asked, opener.role, opener.key),
     ]
 
 
@@ -74,7 +85,10 @@ class Order:
         subject, question = (self.names.get(name, -1) for name in (SUBJECT, QUESTION))
         has_subject = (first.role == subject) | (second.role == subject)
         is_asked = has_subject & wholes.is_root & (wholes.force == question)
-        contexts = _contexts(sides, first, second, wholes, is_asked)
+        others = np.flatnonzero(items.role != subject)
+        openers = others[phrases[others].searchsorted(phrases[a]).clip(max=len(others) - 1)]
+        opener = Item(*(column[openers] * has_subject for column in items))
+        contexts = _contexts(sides, first, second, wholes, is_asked, opener)
         self.weights = Weights.for_pairs(contexts, a < b, self.names)
         self.best = lru_cache(maxsize=1 << 10)(self._best)
 
@@ -95,19 +109,20 @@ class Order:
         a, b = a[is_kept], b[is_kept]
         return a, b, np.where(sides[a] == sides[b], sides[a], WITH_HEAD)
 
-    def _odds(self, side: int, a: Item, b: Item, whole: Whole) -> float:
+    def _odds(self, side: int, a: Item, b: Item, whole: Whole, opener: Item) -> float:
         """The log odds that a precedes b. Of two conjuncts, a is the earlier, unless it is LAST."""
         if a.role in (MEMBERS, LAST) and b.role in (MEMBERS, LAST):
             return -CERTAIN if a.role == LAST else CERTAIN
         if self.names.get(a.role, 0) > self.names.get(b.role, 0):
-            return -self._odds(side, b, a, whole)
+            return -self._odds(side, b, a, whole, opener)
         is_asked = whole.is_root and whole.force == QUESTION and SUBJECT in (a.role, b.role)
-        return self.weights.total(_contexts(side, a, b, whole, is_asked))
+        return self.weights.total(_contexts(side, a, b, whole, is_asked, opener))
 
     def _best(self, items: tuple[Item, ...], whole: Whole) -> Orders:
         """Orders with their log probabilities. The head is first, and each other joins in turn."""
         orders: Orders = [(0.0, [0])]
-        for new in range(1, min(len(items), COMPARED)):
+        joining = range(1, min(len(items), COMPARED))
+        for new in sorted(joining, key=lambda each: items[each].role == SUBJECT):
             found = self._places(items, new, orders, whole)[:WIDTH]
             orders = [
                 (score, [*order[:at], new, *order[at:]])
@@ -129,19 +144,22 @@ class Order:
         self, items: tuple[Item, ...], new: int, orders: Orders, whole: Whole
     ) -> list[tuple[float, int, list[int]]]:
         """Each place in each order where a new item could go, with its score. The best is first."""
-        after_head, found = self._odds(WITH_HEAD, items[0], items[new], whole), []
-        for side in LEFT, RIGHT:
-            if (weight := -log(1 + exp(-side * after_head))) < -MARGIN:
+        found, is_subject = [], items[new].role == SUBJECT
+        known: dict[tuple[int, int, Item], float] = {}
+
+        def odds(side: int, old: int, opener: Item) -> float:
+            if (side, old, opener) not in known:
+                known[side, old, opener] = self._odds(side, items[old], items[new], whole, opener)
+            return known[side, old, opener]
+
+        for side, (score, order) in product((LEFT, RIGHT), orders):
+            opener = items[order[0]] if is_subject else NO_OPENER
+            if (weight := -log(1 + exp(-side * odds(WITH_HEAD, 0, opener)))) < -MARGIN:
                 continue
-            odds: dict[int, float] = {}
-            for score, order in orders:
-                middle = order.index(0)
-                start, end = (0, middle) if side == LEFT else (middle + 1, len(order))
-                for old in order[start:end]:
-                    if old not in odds:
-                        odds[old] = self._odds(side, items[old], items[new], whole)
-                # Each step to the right has one more item precede the new one.
-                sums = [0.0, *accumulate(map(odds.__getitem__, order[start:end]))]
-                score += weight - log(sum(map(exp, sums)))
-                found += [(score + more, at, order) for at, more in enumerate(sums, start)]
+            middle = order.index(0)
+            start, end = (0, middle) if side == LEFT else (middle + 1, len(order))
+            # Each step to the right has one more item precede the new one.
+            sums = [0.0, *accumulate([odds(side, old, opener) for old in order[start:end]])]
+            score += weight - log(sum(map(exp, sums)))
+            found += [(score + more, at, order) for at, more in enumerate(sums, start)]
         return sorted(found, key=lambda each: (-each[0], -each[1]))

@@ -11,6 +11,7 @@ from __future__ import annotations
 
 from collections import Counter, defaultdict
 from functools import cache
+from itertools import pairwise
 from math import log
 from typing import Any, NamedTuple
 
@@ -79,6 +80,7 @@ class Patterns:
         """By the head's category, the commonest first."""
         for (cat, pattern), count in examples.counted(cats[phrases], slots[phrases]).most_common():
             self.of[cat].append(Pattern(log(count), pattern))
+        self._chain(examples.counted(slots[phrases]))
 
         words = examples.words[~examples.has_form[examples.words]]
         self._beside = examples.counted(cats[top[words]], cells[words])
@@ -90,6 +92,21 @@ class Patterns:
         together = examples.counted(kinds[heads], examples.force[heads], beside)
         for (kind, force, others), count in together.items():
             self._with_entry[kind, force][others] = count
+
+    def _chain(self, counts: Counter[tuple]) -> None:
+        """What often precedes an auxiliary may do so in any pattern: *to* + *have been singing*."""
+        uses, before = Counter[str](), defaultdict[str, Counter[str]](Counter)
+        for (slots,), count in counts.items():
+            uses.update(dict.fromkeys(slots, count))
+            for first, second in pairwise(slots):
+                before[second][first] += count
+        for patterns in self.of.values():
+            known = {each.slots for each in patterns}
+            for weight, slots in patterns:
+                for first, count in before[slots[0]].items() if slots else ():
+                    if count >= FREQUENT and first not in slots and (first, *slots) not in known:
+                        known.add(longer := (first, *slots))
+                        patterns.append(Pattern(weight + log(count / uses[slots[0]]), longer))
 
     def _read_shapes(self, examples: Examples, cells: Array) -> None:
         top, known, firsts = examples.top, examples.known(), examples.first_helpers

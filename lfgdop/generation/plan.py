@@ -13,10 +13,11 @@ from dataclasses import dataclass, field
 from string import digits
 
 from lfgdop.annotate.entries import FILLERS
-from lfgdop.dop.annotated.descriptions import GAP, Path
+from lfgdop.annotate.predicates import OPEN
+from lfgdop.dop.annotated.descriptions import ELIDED, GAP, SUBJECT, Path
 from lfgdop.generation.concord import in_concord
 from lfgdop.generation.examples import CLAUSE_TYPE, LAST, PRONOUN, ROOT, role_of
-from lfgdop.lfg import MEMBERS, PRED, FStructure, SemanticForm, Unit, forms, links
+from lfgdop.lfg import CHECK, MEMBERS, PRED, FStructure, SemanticForm, Unit, forms, links
 
 Link = tuple[str, int]
 
@@ -43,6 +44,8 @@ class Phrase:
     lemma: str = ""
     key: str = ""
     force: str = ""
+    twin: Phrase | None = None
+    """Under gapping, the phrase whose verb stands for this one's too."""
 
     @property
     def is_first_conjunct(self) -> bool:
@@ -183,6 +186,7 @@ class Plan:
         phrases = [self._phrase(0, ROOT, None)]
         for phrase in phrases:
             self._fill(phrase)
+            phrase.twin = self._twin(phrase)
             phrases += phrase.daughters
         for phrase in reversed(phrases):
             phrase.size += sum(each.size for each in phrase.daughters)
@@ -206,6 +210,16 @@ class Plan:
         phrase.conjuncts = [each for each in phrase.daughters if each.role == MEMBERS]
         if len(phrase.conjuncts) > 1:
             phrase.conjuncts[-1].role = LAST
+
+    def _twin(self, phrase: Phrase) -> Phrase | None:
+        check, mother = self.steps[phrase.unit].get(CHECK), phrase.mother
+        if check is None or ELIDED not in self.units[check] or not (mother and phrase.daughters):
+            return None
+        if phrase.role in (MEMBERS, LAST):
+            models = mother.conjuncts[:1]
+        else:
+            models = mother.twin.daughters if mother.twin else []
+        return next((m for m in models if m is not phrase and m.lemma == phrase.lemma), None)
 
     def _phrase(self, number: int, role: str, mother: Phrase | None) -> Phrase:
         unit = self.units[number]
@@ -242,12 +256,15 @@ class Plan:
     def _homes(self) -> dict[int, tuple[int, str]]:
         """The link by which each unit is reached first. A filler waits for its own."""
         fillers = {to for each in self.links for name, to in each if name in FILLERS}
+        # A fronted predicate leaves its subject behind.
+        fronted = fillers & {to for each in self.links for name, to in each if name in OPEN}
         homes, queue = {0: (-1, "")}, [0]
         waiting: list[tuple[int, str, int]] = []
         while queue:
             for holder in queue:
                 for attribute, target in self.links[holder]:
-                    if target in fillers and attribute not in FILLERS:
+                    is_gap = target in fillers and attribute not in FILLERS
+                    if is_gap or (holder in fronted and attribute == SUBJECT):
                         waiting.append((holder, attribute, target))
                     elif target not in homes:
                         homes[target] = holder, attribute

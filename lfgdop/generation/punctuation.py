@@ -23,8 +23,8 @@ from lfgdop.generation.lexicon import Cell, Word
 from lfgdop.generation.regression import Context, Rivals, Weights
 from lfgdop.lfg import MEMBERS
 
-LEAST = 0.03
-"""A mark is considered if it has this share of the gaps between two roles."""
+LEAST, ENOUGH = 0.03, 20
+"""A mark is considered if it has this share of the gaps between two roles, or so many of them."""
 
 
 def bracket(form: str) -> int:
@@ -58,7 +58,9 @@ class Punctuation:
         left_role = np.where(is_last, 0, left.role)
         roles = examples.numbered(lambda *pair: pair, left_role, right.role)
         kinds = examples.numbered(lambda *pair: pair, roles, marks)
-        is_usual = np.bincount(kinds)[kinds] >= LEAST * np.bincount(roles)[roles]
+        is_usual = np.bincount(kinds)[kinds] >= np.minimum(
+            LEAST * np.bincount(roles)[roles], ENOUGH
+        )
         usual = np.flatnonzero(is_usual)
 
         self._options: dict[tuple, list[tuple[Any, float]]] = defaultdict(list)

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from lfgdop.analysis import Analysis
 from lfgdop.generation.choice import best_choices
 from lfgdop.generation.examples import HEAD, LAST, ROOT, Examples, Item, frame_of, size_of
+from lfgdop.generation.extraposition import Extraposition
 from lfgdop.generation.features import Features
 from lfgdop.generation.inflection import Inflection
 from lfgdop.generation.lexicon import Lexicon, Word
@@ -23,7 +24,7 @@ from lfgdop.generation.selection import Selection
 from lfgdop.generation.sentence import Layout, Sentence
 from lfgdop.generation.spacing import Spacing
 from lfgdop.generation.spelling import Spelling
-from lfgdop.generation.trees import Trees
+from lfgdop.generation.trees import Branch, Trees
 from lfgdop.generation.wording import Wordings
 from lfgdop.lfg import Unit
 
@@ -59,6 +60,7 @@ class Realizer:
         selection = Selection(examples, self.patterns, self.lexicon)
         self.options = Options(wordings, selection, self.inflection, self.planner.stranded)
         self.order, self.trees = Order(examples, self.patterns.shapes), Trees(examples)
+        self.extraposition = Extraposition(examples, governable)
         self.punctuation, self.spelling = Punctuation(examples), Spelling(examples, self.inflection)
 
     def sentences(self, units: list[Unit], n_best: int) -> list[Analysis]:
@@ -109,10 +111,11 @@ class Realizer:
     def _arranged(self, draft: _Draft) -> tuple[dict[Phrase, Layout], float, dict[Phrase, Orders]]:
         """Each phrase's layout, the log probability of all their orders, and the other orders."""
         layouts, score, found = dict[Phrase, Layout](), 0.0, {}
+        extraposed = set(self.extraposition.among(draft.choices))
         for phrase in draft.plan.phrases:
             choice = draft.choices[phrase]
-            parts = self._parts(phrase, choice)
-            items = _items(phrase, parts, layouts)
+            parts = self._parts(phrase, choice, extraposed)
+            items = _items(phrase, parts, layouts, extraposed)
             more, order = 0.0, [0]
             if len(items) > 1:
                 orders = found[phrase] = self.order.best(tuple(items), _whole(phrase, choice))
@@ -123,11 +126,17 @@ class Realizer:
             score += more
         return layouts, score, found
 
-    def _parts(self, phrase: Phrase, choice: Choice) -> list[Word | Phrase]:
+    def _parts(
+        self, phrase: Phrase, choice: Choice, extraposed: set[Phrase]
+    ) -> list[Word | Phrase]:
         """The head, and then first those that most need to be compared with all the rest."""
         words = [word for word in choice.option.words if word.cell not in self.patterns.marks]
         head = [] if phrase.form else phrase.conjuncts[:1]
-        daughters = [each for each in phrase.daughters if each not in head]
+        daughters = [
+            each for each in phrase.daughters if each not in head and each not in extraposed
+        ]
+        if extraposed:
+            daughters += [p for each in phrase.daughters for p in each.daughters if p in extraposed]
         daughters.sort(key=lambda each: each.role != LAST and each.role not in self.governable)
         if not (head or words or daughters):
             raise Unsayable(phrase.unit, "it has nothing that a word could say")
@@ -140,6 +149,10 @@ class Realizer:
         ordered: list[tuple[Word | Phrase, Item]],
         head: Word | Phrase,
     ) -> Layout:
+        if phrase.twin:
+            remnants = [part for part, _ in ordered if isinstance(part, Phrase) or part.is_fixed]
+            cat = self.trees.gapped
+            return Layout(remnants, Branch(cat, tuple(range(len(remnants)))), cat)
         marks = self.punctuation.between([item for _, item in ordered], choice.setting, phrase.role)
         for word in choice.option.words:
             if word.cell in self.patterns.marks:
@@ -171,11 +184,17 @@ def _whole(phrase: Phrase, choice: Choice) -> Whole:
     return Whole(force, function == ROOT, function, choice.option.shape, frame_of(phrase.form))
 
 
-def _items(phrase: Phrase, parts: list[Word | Phrase], layouts: dict[Phrase, Layout]) -> list[Item]:
+def _items(
+    phrase: Phrase,
+    parts: list[Word | Phrase],
+    layouts: dict[Phrase, Layout],
+    extraposed: set[Phrase],
+) -> list[Item]:
     items, cats = [], [part.cell.cat if isinstance(part, Word) else "" for part in parts]
     for place, (part, cat) in enumerate(zip(parts, cats, strict=True)):
         if isinstance(part, Phrase):
-            items.append(Item(part.role, layouts[part].cat, part.key, size_of(part.size)))
+            size = part.size - sum([each.size for each in part.daughters if each in extraposed])
+            items.append(Item(part.role, layouts[part].cat, part.key, size_of(size)))
         else:
             rank = cats[: place + 1].count(cat) * (cats.count(cat) > 1)
             items.append(

@@ -64,7 +64,10 @@ class Selection:
     """Scores are log factors."""
 
     def __init__(self, examples: Examples, patterns: Patterns, lexicon: Lexicon) -> None:
-        self._category = lru_cache(maxsize=1 << 14)(lexicon.usual_category)
+        self._usual_category = lru_cache(maxsize=1 << 14)(lexicon.usual_category)
+        heads = examples.heads
+        uses = examples.counted(examples.key[heads], examples.frame[heads], examples.cat[heads])
+        self._categories = {use[:2]: use[2] for use, _ in reversed(uses.most_common())}
         phrases = np.setdiff1d(examples.phrases, examples.sets)
         owners = examples.owner[phrases]
         is_first = examples.first[owners] == phrases
@@ -87,6 +90,10 @@ class Selection:
         self._fit(examples, phrases, rivals, force[rivals.case], rows(selector, rivals.case))
         self._names, self.by_function = examples.names, cache(self._by_function)
         self._by_daughter = lru_cache(maxsize=1 << 15)(self._find_by_daughter)
+
+    def _category(self, lemma: str, frame: Any) -> str:
+        """A governor's, which may depend on its frame: *need* is a modal in *need not go*."""
+        return self._categories.get((lemma, frame)) or self._usual_category(lemma)
 
     def _count(self, examples: Examples, shapes: Array, force: Array, function: Array) -> None:
         """A phrase is an example under any clause type, and again under its own if it has one."""
@@ -112,7 +119,11 @@ class Selection:
         daughter = rows(Daughter(examples.role, examples.setting.cat, examples.setting.key), chosen)
 
         known = examples.known()
-        governor_cat = examples.numbered(lambda n: self._category(known[n]), selector.governor)
+        governor_cat = examples.numbered(
+            lambda n, frame: self._category(known[n], known[frame]),
+            selector.governor,
+            selector.frame,
+        )
         own = _contexts(rivals.outcome, force, selector, governor_cat)
         below = _daughter_contexts(rivals.outcome[row], force[row], selector.is_root[row], daughter)
         repeated = [(row, each) for each in below]
@@ -127,7 +138,7 @@ class Selection:
 
     def by_rest(self, shape: int, force: str, selector: Selector, below: list[Daughter]) -> float:
         """What the governor, the lemma and the daughters add to the function."""
-        governor_cat = self._category(selector.governor)
+        governor_cat = self._category(selector.governor, selector.frame)
         own = self._weights.total(_contexts(shape, force, selector, governor_cat))
         return own + sum([self._by_daughter(shape, force, selector.is_root, d) for d in below])
 

@@ -126,6 +126,10 @@ class Sentence(NamedTuple):
                     anchors[number] = place
                 else:
                     credits.append((place, number, attribute))
+        for phrase in plan.phrases:
+            if phrase.twin:
+                anchors[phrase.unit] = heads[phrase] = heads[phrase.twin]
+                credits += self._repeated(phrase, heads[phrase], units, features)
         # An unspoken unit that no entry gives, such as a filler, is anchored at its clause's head.
         for phrase in plan.phrases:
             heads.setdefault(phrase, min((heads[each] for each in phrase.daughters), default=0))
@@ -134,6 +138,17 @@ class Sentence(NamedTuple):
                 anchor = anchors[number] if number in anchors else heads[plan.owners[number]]
                 unit[PRED] = form.anchored_at(anchor)
         return units, credits
+
+    def _repeated(
+        self, gapped: Phrase, verb: int, units: list[Unit], features: Features
+    ) -> Iterator[tuple[int, int, str]]:
+        """Credits for what a gapped verb would have said. It adds nothing, and need not agree."""
+        choice = self.choices[gapped]
+        for word in choice.option.words:
+            for _, (at, attribute, _) in features.of_mask(word.gives):
+                number, missing = choice.sites[at]
+                if not missing and attribute != PRED and attribute in units[number]:
+                    yield verb, number, attribute
 
     def _faults(self, credits: list[tuple[int, int, str]], inflection: Inflection) -> Iterator[str]:
         lexicon = inflection.lexicon

@@ -54,7 +54,8 @@ class Spacing:
             (n, token, text.split("\t")) for token, c in multiwords.items() for text, n in c.items()
         ]
         for count, token, (first, *rest) in sorted(uses):
-            if len(rest) == 1 and first in names and rest[0] in names:
+            is_slip = count == 1 and token == first + "".join(rest)
+            if len(rest) == 1 and first in names and rest[0] in names and not is_slip:
                 key = names[first] * len(names) + names[rest[0]]
                 seen = cats[slice(*pairs.searchsorted([key, key + 1]))]
                 if 0 < len(seen) < 2 * count:
@@ -107,4 +108,6 @@ def _joins(second: Word, cat: object) -> bool:
 
 def _contexts(left: str, right: str) -> list[tuple]:
     end, start = (unicodedata.category(c) if c.isalnum() else c for c in (left[-1:], right[:1]))
+    # That "does" joins "n't" says nothing of "does that".
+    start += "'" * (right[1:2] == "'")
     return [(end, start), (left, start, "left"), (end, right, "right"), (left, right, "both")]

@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from lfgdop.dop.annotated.descriptions import GAPPED
 from lfgdop.generation.examples import ROOT, Examples, rows
 from lfgdop.lfg import MEMBERS
 
@@ -41,6 +42,10 @@ class Trees:
         head_of[mother[heads]] = heads
         below = np.where(head_of >= 0, cat[head_of], 0)
         self.roots = Counter({name: count for (name,), count in counted(cat[mother < 0]).items()})
+
+        is_gapped = examples.annotated(lambda annotation: annotation == GAPPED)
+        self.gapped = next((name for (name,), _ in counted(cat[is_gapped]).most_common(1)), "S")
+        """The category of a conjunct that lacks its verb."""
 
         on_spine = np.flatnonzero(examples.peak == top)[::-1]
         on_spine = on_spine[np.argsort(top[on_spine], kind="stable")]

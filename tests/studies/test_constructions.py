@@ -140,6 +140,18 @@ def test_an_idiom_comes_first_and_its_parts_do_not_follow(bag):
     assert all(len(each.fragment.words) >= 4 for each in constructions(bag, min_words=4))
 
 
+def test_a_refrain_of_one_passage_ranks_below_an_idiom_that_is_spread(corpus, tmp_path):
+    sentences = corpus[8:] * 20
+    for place in range(0, len(sentences), 100):
+        sentences[place] = corpus[place // 100]
+    nouns = ["cats", "dogs", "books", "kids", "tea", "hats", "cars"]
+    refrain = [clause(nouns[n % 7], "sing", "songs", "about", nouns[n // 2]) for n in range(10)]
+    numbered = [replace(e, id=str(n)) for n, e in enumerate([*corpus_of(*refrain), *sentences])]
+    listed = constructions(build_bag(numbered, tmp_path / "bag.db", COUNTS), limit=None)
+    lines = [each.line for each in listed]
+    assert lines.index("N take care of N") < lines.index("N sing songs about N")
+
+
 def test_keyness_is_the_log_likelihood_test():
     found = Keyness.of((30, 10), (1000, 2000))
     assert found.g2 == pytest.approx(2 * (30 * math.log(30 / 40 * 3) + 10 * math.log(10 / 80 * 3)))

@@ -9,7 +9,8 @@ which without ``share`` grows as the log ratio over its standard error. The two 
 a list from filling with parts of one another:
 
 own    leaves out the occurrences of its commonest extension, as the C-value of term extraction
-       does. *The United NNPS* is nearly always *the United States*.
+       does. *The United NNPS* is nearly always *the United States*. It is at most the number of
+       `STRETCHES` of the corpus that have it, or one document's refrain would pass for an idiom.
 share  is that of its words, in all its occurrences, which no better fragment covers. *If you VP*
        leaves little to *if you want to VP*. A second fragment with the same line has none.
 """
@@ -27,6 +28,8 @@ from lfgdop.dop.kernel import Array, kernel
 
 LEAST_EXPECTED = 0.01
 """It is added to E, or a long sentence that is quoted twice would outrank every idiom."""
+STRETCHES = 200
+"""The corpus is cut into so many runs of sentences, which stand in for its documents."""
 
 
 class Parts(NamedTuple):
@@ -78,7 +81,8 @@ def associations(trees: Trees, parts: Parts, found: Found) -> Associations:
         words[number] = parts.is_word[nodes].sum()
         lines[number] = _line(trees, parts, matches[0], words[number] > 0)
         own = len(matches) - _commonest_extension(trees, matches)
-        score[number] = np.log2(len(matches) / (expected[number] + LEAST_EXPECTED)) * np.sqrt(own)
+        log_ratio = np.log2(len(matches) / (expected[number] + LEAST_EXPECTED))
+        score[number] = log_ratio * np.sqrt(min(own, _spread(trees.sentence, matches[:, 0])))
         independence[number] = own / len(matches)
 
     is_covered, listed = np.zeros(len(trees.end), np.bool_), set()
@@ -91,6 +95,16 @@ def associations(trees: Trees, parts: Parts, found: Found) -> Associations:
         is_covered[nodes] = True
         listed.add(lines[number])
     return Associations(score, expected, words, independence)
+
+
+@kernel
+def _spread(sentence: Array, roots: Array) -> int:
+    """The number of stretches that have one of these nodes, which are in order."""
+    spread, last = 0, -1
+    for root in roots:
+        stretch = sentence[root] * STRETCHES // (sentence[-1] + 1)
+        spread, last = spread + (stretch != last), stretch
+    return spread
 
 
 @kernel

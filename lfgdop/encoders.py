@@ -147,6 +147,14 @@ class Pretrained:
             vectors[sentence][start : start + len(rows)] = rows.clamp(-6e4, 6e4).cpu().numpy()
         return vectors
 
+    def whole_words(self) -> list[str]:
+        """The lower-case words that are one piece each."""
+        pieces = [[number] for number in range(self.tokenizer.get_vocab_size())]
+        texts = {text.strip() for text in self.tokenizer.decode_batch(pieces)}
+        words = sorted(text for text in texts if text.isalpha() and text.islower())
+        spelled = self.tokenizer.encode_batch([f" {w}" for w in words], add_special_tokens=False)
+        return [word for word, own in zip(words, spelled, strict=True) if len(own) == 1]
+
     def runs(
         self, sentences: Sequence[Sequence[str]], task: str = ""
     ) -> Iterator[tuple[int, int, Tensor]]:

@@ -1,17 +1,20 @@
-"""Anchoring nodes at words, for corpora that do not say which word gives which node.
+"""Anchoring nodes at words, for corpora that do not say which word gives every node.
 
 Nodes and words are paired best first: by spelling, and then by how strongly they go together
-across the corpus. A node that is left over borrows the anchor of a neighbour.
+across the corpus. An anchor that the corpus does give comes between the two. A node that is left
+over borrows the anchor of a neighbour.
 """
 
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from itertools import accumulate
 from math import exp, sqrt
 
 from lfgdop.dag.boxes import BOX, QUOTED
 from lfgdop.dag.copying import MAX_SPAN, shared_start
 from lfgdop.dag.graph import CONSTANT, Dag, tree_links
+from lfgdop.formats.meanings import split_words
 
 _MIN_CORRELATION = 0.05
 _MIN_GAIN = 0.15
@@ -33,6 +36,14 @@ def align(sentences: Sequence[Sequence[str]], dags: Sequence[Dag]) -> list[Dag]:
         anchors = _pair(words, dag, [association.scores(lower, names) for names in named])
         aligned.append(borrow(tuple(v._replace(anchor=anchors.get(n)) for n, v in enumerate(dag))))
     return aligned
+
+
+def noted_word(words: Sequence[str], token: str, offset: int) -> int | None:
+    """The word that starts a token, which a corpus places at about this character of the text."""
+    forms = {token.lower(), *split_words(token.lower())[:1]}
+    starts = list(accumulate((len(word) + 1 for word in words), initial=0))
+    alike = [number for number, word in enumerate(words) if word.lower() in forms]
+    return min(alike, key=lambda number: abs(starts[number] - offset), default=None)
 
 
 def borrow(dag: Dag) -> Dag:
@@ -102,8 +113,9 @@ def _pair(words: Sequence[str], dag: Dag, associations: list[list[float]]) -> di
     anchors: dict[int, int] = {}
     takers: dict[int, int] = {}
     names: dict[int, int] = {}
+    given = {n: vertex.anchor for n, vertex in enumerate(dag) if vertex.anchor is not None}
     for unlike, _, number, start, length in sorted(candidates):
-        if number in anchors or (unlike and number in names):
+        if number in anchors or (unlike and (number in names or number in given)):
             continue
         if start in takers:
             # A constant shares its word with its own node, and with no other.
@@ -115,7 +127,7 @@ def _pair(words: Sequence[str], dag: Dag, associations: list[list[float]]) -> di
         if not unlike and _is_constant(dag, number) and words[start][:1].isupper():
             names.setdefault(mothers[number], start)
     # A node with a name stands at that name, unless a word spells its own label.
-    return names | anchors
+    return names | given | anchors
 
 
 def _spellings(label: str, words: list[str], start: int) -> Iterator[tuple[float, int]]:

@@ -100,7 +100,7 @@ def examples_of(entries: Iterable[Entry], notation: Notation) -> Iterator[Exampl
     changed = []
     for sentence, analysis in entries:
         try:
-            yield Example(normalized(sentence), notation.to_dag(analysis))
+            yield Example(normalized(sentence), notation.to_dag(analysis, sentence.words))
         except InputError as fault:
             notice(f"left out {sentence.id}: {fault.cause}")
         else:

@@ -1,7 +1,7 @@
 """DRS clauses as a DAG, and back."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from itertools import count
 
 from lfgdop.dag import boxes
@@ -30,8 +30,13 @@ _IN_SECOND = "@2"
 _TWO_BOXES = (wellformed.BOX, wellformed.BOX)
 
 
-def to_dag(drs: Drs, release: Release = ARGUMENTS) -> Dag:
-    """What a box is presupposed by is left out, since it follows from where its referents are."""
+def to_dag(
+    drs: Drs, release: Release = ARGUMENTS, anchors: Mapping[Clause, int | None] | None = None
+) -> Dag:
+    """What a box is presupposed by is left out, since it follows from where its referents are.
+
+    A concept is anchored at its clause's word, if ``anchors`` has that.
+    """
     clauses = list(dict.fromkeys(drs.clauses))
     for clause in clauses:
         kinds = release.get(clause[1], ()) if len(clause) > 2 else ()
@@ -42,7 +47,7 @@ def to_dag(drs: Drs, release: Release = ARGUMENTS) -> Dag:
         if clause[1] == "REF":
             reader.vertex(clause[2], clause)
     for clause in filter(is_concept, clauses):
-        reader.concept(clause)
+        reader.concept(clause, anchors.get(clause) if anchors else None)
     for clause in clauses:
         if not is_concept(clause) and clause[1] not in ("REF", "DRS", PRESUPPOSITION):
             reader.condition(clause, release[clause[1]])
@@ -97,13 +102,14 @@ class _Reader:
     def _box(self, clause: Clause) -> int:
         return self.vertex(clause[0], clause, is_box=True)
 
-    def concept(self, clause: Clause) -> None:
+    def concept(self, clause: Clause, anchor: int | None) -> None:
         _, concept, sense, name = clause
         if is_constant(name):
             return
         boxed, number = self.boxed, self.vertex(name, clause)
         kind = boxed.vertices[number].kind
-        named = Vertex(kind, concept, ((SENSE, sense[1:-1]),), place=self._places[clause])
+        tags = ((SENSE, sense[1:-1]),)
+        named = Vertex(kind, concept, tags, anchor=anchor, place=self._places[clause])
         if boxed.vertices[number].label == "":
             boxed.vertices[number] = named
         else:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from lfgdop.analysis import Analysis
 from lfgdop.dag import drs, fstructures, graph, sbn
+from lfgdop.dag.alignment import noted_word
 from lfgdop.dag.graph import Dag
 from lfgdop.formats.sbn import is_sbn
 from lfgdop.meaning import Drs, Graph
@@ -28,11 +29,18 @@ class Notation:
     name: str
     governable: frozenset[str] = frozenset()
 
-    def to_dag(self, analysis: Analysis) -> Dag:
+    def to_dag(self, analysis: Analysis, words: Sequence[str] = ()) -> Dag:
+        """Given its ``words``, a DRS keeps the anchors that its file notes."""
         if analysis.representation:
             return fstructures.to_dag(analysis.representation, self.governable)
         if isinstance(analysis.meaning, Drs):
-            return drs.to_dag(analysis.meaning, _RELEASES[self.name])
+            notes = analysis.details.get("alignments", ())
+            anchors = {
+                clause: noted_word(words, *own[0][:2])
+                for clause, own in zip(analysis.meaning.clauses, notes, strict=False)
+                if own
+            }
+            return drs.to_dag(analysis.meaning, _RELEASES[self.name], anchors)
         assert analysis.meaning
         return (sbn.to_dag if self.name == SBN else graph.from_graph)(analysis.meaning)
 

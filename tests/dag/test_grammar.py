@@ -136,4 +136,5 @@ def test_graphs_that_no_dag_can_hold_are_refused():
 def test_the_training_graphs_come_back(data):
     entries = read_entries([data / "pmb-2.2.0/train.txt"])
     for example in examples_of(entries, common_notation(entries)):
-        assert rewrite(derive(example.dag)) == tuple(v._replace(place=None) for v in example.dag)
+        unplaced = tuple(vertex._replace(anchor=None, place=None) for vertex in example.dag)
+        assert rewrite(derive(example.dag)) == unplaced

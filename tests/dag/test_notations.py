@@ -9,7 +9,7 @@ from lfgdop.analysis import Analysis, Sentence
 from lfgdop.dag import drs, fstructures, sbn
 from lfgdop.dag.alignment import align
 from lfgdop.dag.copying import Copier, learn_rules, simplest_rule
-from lfgdop.dag.corpus import Entry, common_notation, examples_of
+from lfgdop.dag.corpus import Entry, common_notation, examples_of, read_entries
 from lfgdop.dag.graph import Link, assemble, original_links
 from lfgdop.dag.notations import FSTRUCTURE, Notation
 from lfgdop.errors import InputError
@@ -210,6 +210,20 @@ def test_nodes_are_anchored_by_spelling_association_and_kinship():
             dags.append(sbn.to_dag(decode(f"{meaning} {thing}.n.01")))
     anchors = {vertex.label: vertex.anchor for vertex in align(sentences, dags)[0]}
     assert anchors == {None: None, "female": 0, "Ada": 0, "see": 1, "time": 1, "owl": 3}
+
+
+def test_a_concept_that_no_word_spells_is_anchored_where_its_file_notes(tmp_path):
+    path = tmp_path / "noted.clf"
+    path.write_text(
+        "%%% It really poured .\n"
+        "b1 REF e1 % poured [10...16]\n"
+        'b1 rain "v.01" e1 % poured [10...16]\n',
+        "utf-8",
+    )
+    entries = read_entries([path])
+    (example,) = examples_of(entries, common_notation(entries))
+    (dag,) = align([example.sentence.words], [example.dag])
+    assert {vertex.label: vertex.anchor for vertex in dag}["rain"] == 2
 
 
 @pytest.mark.parametrize(("marker", "found"), [("astride", "astride"), ("on", "on"), ("sat", None)])

@@ -5,6 +5,7 @@ go in beside the network's own scores, so that a word seen once is known at once
 node's own occurrence is left out of them: otherwise they could never be wrong.
 """
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from math import log1p
@@ -32,6 +33,8 @@ _CANDIDATES = 6
 _MARKER_BONUS = 6.0
 _COUNT_WEIGHT, _LIKENESS_WEIGHT = 2.0, 10.0
 """Where the weights of the counts and of the pretrained vectors' cosine start."""
+_ENDING = 3
+_JOINERS = re.compile(r"[-_~ ]")
 
 
 class Offer(NamedTuple):
@@ -92,6 +95,7 @@ class Labeller(nn.Module):
             "generated": sorted(generated),
             "label counts": Counter(vertex.label for _, vertex in nodes),
             "memory": {word: dict(seen.most_common(_MEMORIES)) for word, seen in memory.items()},
+            "endings": Counter(text[-_ENDING:] for text in {v.label or "" for _, v in nodes}),
             "senses": senses,
             "markers": _markers(nodes),
             "labels": frequent((vertex.label or "" for _, vertex in nodes), 8),
@@ -105,10 +109,13 @@ class Labeller(nn.Module):
         self.generated, self.common = Vocabulary(tables["generated"]), Vocabulary(tables["labels"])
         self.counts, self.memory = tables["label counts"], tables["memory"]
         self.senses = tables["senses"]
+        # The first models had neither of these, and so two features fewer.
+        self.endings, self.lexicon = tables.get("endings", {}), set(tables.get("lexicon", ()))
+        self.features = 7 if "endings" in tables else 5
         size, narrow = settings.decoder_size, settings.symbol_size
         self.narrow = nn.Linear(size, narrow)
         self.output = nn.Linear(narrow, len(self.generated) + len(self.copier.rules))
-        self.weights = nn.Linear(size, 6)
+        self.weights = nn.Linear(size, self.features + 1)
         nn.init.zeros_(self.weights.weight)
         nn.init.zeros_(self.weights.bias)
         meanings = torch.zeros(len(self.generated), tables["pretrained size"] // 2)
@@ -148,15 +155,24 @@ class Labeller(nn.Module):
 
     def _offer_arrays(self, offers: Sequence[Sequence[Offer]]) -> Arrays:
         shape = len(offers), max(1, *map(len, offers))
-        choices, features = np.zeros(shape, np.int32), np.zeros((*shape, 5), np.float16)
+        choices, features = np.zeros(shape, np.int32), np.zeros((*shape, 7), np.float16)
         for row, own in enumerate(offers):
-            for column, (choice, _, seen, seen_here) in enumerate(own):
+            for column, (choice, label, seen, seen_here) in enumerate(own):
                 choices[row, column] = choice
                 if choice >= len(self.generated):
-                    features[row, column] = seen > 0, log1p(seen) / 4, log1p(seen_here), 0, 0
+                    features[row, column, :3] = seen > 0, log1p(seen) / 4, log1p(seen_here)
+                    features[row, column, 5:] = self._plausibility(label)
                 elif seen_here:
-                    features[row, column, 3:] = 1, log1p(seen_here)
-        return {"offered": choices, "offer features": features}
+                    features[row, column, 3:5] = 1, log1p(seen_here)
+        return {"offered": choices, "offer features": features[..., : self.features]}
+
+    def _plausibility(self, label: str) -> tuple[bool, float]:
+        """Whether the encoder knows its words, and how many other labels end as it does.
+
+        So an unseen *predicted* gives *predict* and not *predicte*.
+        """
+        others = self.endings.get(label[-_ENDING:], 0) - (label in self.counts)
+        return self.lexicon.issuperset(_JOINERS.split(label)), log1p(max(others, 0)) / 3
 
     def tag_hints(self, words: Sequence[str], vertex: Vertex, is_training: bool) -> np.ndarray:
         """A bonus for each sense by its count, and for each marker by how near its word is."""
@@ -194,9 +210,9 @@ class Labeller(nn.Module):
         generated, rules = logits.split([len(self.generated), len(self.copier.rules)], -1)
         if words is not None:
             likeness = normalize(words.chunk(2, -1)[1], dim=-1) @ self.meanings.T
-            generated = generated + _LIKENESS_WEIGHT * weights[:, 5:] * likeness
+            generated = generated + _LIKENESS_WEIGHT * weights[:, -1:] * likeness
         offered = batch["offered"]
-        counts = _COUNT_WEIGHT * (batch["offer features"] * weights[:, None, :5]).sum(-1)
+        counts = _COUNT_WEIGHT * (batch["offer features"] * weights[:, None, :-1]).sum(-1)
         applies = torch.zeros_like(logits, dtype=torch.bool).scatter_(1, offered, True)
         rules = rules.masked_fill(~applies[:, len(self.generated) :], IMPOSSIBLE)
         return torch.cat([generated, rules], -1).scatter_add(1, offered, counts).log_softmax(-1)

@@ -103,6 +103,7 @@ def _untrained(
         "vectors": words,
         "vector size": table.shape[1],
         "pretrained size": pretrained.size if pretrained else 0,
+        "lexicon": pretrained.whole_words() if pretrained else [],
     }
     network = Network(settings, tables)
     if words:

@@ -1,5 +1,6 @@
 """How kernels are compiled."""
 
+import time
 from collections.abc import Callable
 from contextlib import suppress
 from typing import Any, TypeVar
@@ -9,6 +10,7 @@ import numpy as np
 from numba.core import event
 from numba.core.caching import FunctionCache
 from numba.core.runtime import rtsys
+from numba.core.types import unliteral
 
 from lfgdop.running.progress import notice
 
@@ -20,7 +22,7 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 KERNELS_VERSION = 3
 """Raise it when a constant or a tuple that a kernel imports is changed or moved. Numba would go on
 using what it compiled before, and fails on a kept type whose module is gone."""
-
+QUIET_SECONDS = 4
 
 _OPTIONS: dict[str, Any] = {
     "error_model": "numpy",
@@ -60,6 +62,9 @@ def inner(function: Function) -> Function:
         "forceinline": True,
     }
     compiled: Any = numba.njit(**options)(function)
+    # Numba would compile it anew for each constant that it is called with.
+    typed = compiled.get_call_template
+    compiled.get_call_template = lambda args, named: typed([*map(unliteral, args)], named)
     return compiled
 
 
@@ -73,17 +78,29 @@ def bisected(values: Array, value: int, low: int, high: int) -> int:
 
 
 class _Announcer(event.Listener):
-    """Says why the first run is slow. Loading a kept kernel is no event."""
+    """Says why the first run is slow, and that it goes on. Loading a kept kernel is no event."""
 
-    announced = False
+    def __init__(self) -> None:
+        self.compiled, self.said_at = 0, 0.0
 
     def on_start(self, started: event.Event) -> None:
-        if not self.announced and started.data["dispatcher"].__module__.startswith("lfgdop"):
-            self.announced = True
-            notice("Compiling kernels for this machine. They are kept for later runs.")
+        if not self.said_at and _is_kernel(started):
+            self._say("Compiling kernels for this machine. They are kept for later runs.")
 
     def on_end(self, ended: event.Event) -> None:
-        pass
+        if _is_kernel(ended):
+            self.compiled += 1
+            if time.monotonic() - self.said_at > QUIET_SECONDS:
+                self._say(f"  {self.compiled} compiled so far")
+
+    def _say(self, message: str) -> None:
+        notice(message)
+        self.said_at = time.monotonic()
+
+
+def _is_kernel(compiling: event.Event) -> bool:
+    dispatcher = compiling.data["dispatcher"]
+    return dispatcher.__module__.startswith("lfgdop") and "nogil" in dispatcher.targetoptions
 
 
 event.register("numba:compile", _Announcer())

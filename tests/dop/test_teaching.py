@@ -118,6 +118,26 @@ def test_an_idiom_carries_over_to_its_other_forms_but_not_to_other_function_word
     assert is_idiom("She kicked the bucket .")
 
 
+def test_a_coordination_that_an_adverb_splits_is_learnt(bag, tmp_path):
+    rows = [
+        "Kim Kim PROPN NNP Number=Sing 2 nsubj",
+        "saw see VERB VBD Mood=Ind|Tense=Past|VerbForm=Fin 0 root",
+        "cats cat NOUN NNS Number=Plur 2 obj",
+        "again again ADV RB _ 2 advmod",
+        "and and CCONJ CC _ 6 cc",
+        "dogs dog NOUN NNS Number=Plur 3 conj",
+    ]
+    path = tmp_path / "split.conllu"
+    lines = ["\t".join([str(n), *row.split(), "_", "_"]) for n, row in enumerate(rows, 1)]
+    path.write_text("\n".join(lines) + "\n", "utf-8")
+    trees = tmp_path / "split.ptb"
+    phrase = "(VP (VBD saw) (NP (NNS cats)) (ADVP (RB again)) (CC and) (NP (NNS dogs)))"
+    trees.write_text(f"(ROOT (S (NP (NNP Kim)) {phrase}))", "utf-8")
+    (example,) = formats.read_corpus(path, trees)
+    copy = taught(bag, tmp_path, [example])
+    assert structures(copy, example.words) == [preds_structure(example)]
+
+
 def test_a_word_of_two_categories_has_both_readings_however_sure_the_votes_are(
     bag, parser, tmp_path
 ):

@@ -314,6 +314,8 @@ class _Bits:
         )
         atoms, bits["traits"] = list(said.atoms()), traits.of_entry(said.description)
         bits["atoms"] = sum(bit for atom, bit in self.atoms.items() if atom in atoms)
+        # A conjunction's unit is a set, even where its conjuncts are not its daughters.
+        bits["either"] |= OWN * any(atom[:2] == ((), "COORD-FORM") for atom in atoms)
         others = [each for each in said.description.equations if type(each[2]) is not str]
         shared = [
             ways for variable, ways in said.paths.items() if ways[1:] or variable in said.forms

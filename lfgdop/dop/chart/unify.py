@@ -70,7 +70,7 @@ def close(
     masks: Masks, line: Record, gap: int, elsewhere: Elsewhere, unit: Record, edge: Record
 ) -> int:
     """Turn a daughter's signature into what her mother sees. ``gap`` is left to a filler."""
-    has_form = unit.formed & (OWN | IS_SET) > 0
+    has_form = (unit.formed & (OWN | IS_SET) | unit.either & OWN) > 0
     if line.is_head:
         unit.formed |= BRINGS * has_form
         return SOUND

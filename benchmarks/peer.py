@@ -1,6 +1,6 @@
 """lfgdop beside disco-dop on GUM: building, parsing, start-up, memory and brackets.
 
-python benchmarks/peer.py $DATA [--discodop PROGRAM --head-rules FILE] [--first N]
+python benchmarks/peer.py $DATA [--discodop PROGRAM --head-rules FILE] [--encoder-bag BAG]
 
 The head rules are the file ptb.headrules of disco-dop's distribution. For a quick check, --first
 takes only so many sentences to learn from, and a tenth as many to parse.
@@ -9,9 +9,10 @@ takes only so many sentences to learn from, and a tenth as many to parse.
 import argparse
 import subprocess
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import NamedTuple
 
 from running import LFGDOP, Cost, measure
 
@@ -42,16 +43,33 @@ def brackets(gum: Path, parses: Path) -> str:
     return f"{float(subprocess.check_output([sys.executable, '-c', program, *files])):.1f}"
 
 
-def ours(gum: Path, work: Path) -> tuple[Sequence[Cost], Path]:
-    bag, parses = work / "gum.db", work / "lfgdop.jsonl"
+class Row(NamedTuple):
+    build: Cost | None
+    parse: Cost
+    first: Cost
+    """That of a command that parses one short sentence."""
+    parses: Path
+
+
+def ours(gum: Path, work: Path, encoder_bag: Path | None) -> Iterator[tuple[str, Row]]:
+    def row(name: str, build: Cost | None, bag: Path, *options: str) -> tuple[str, Row]:
+        parse, parses = (
+            (*LFGDOP, "parse", bag, *options, "--tokenized", "-i"),
+            work / f"{name}.jsonl",
+        )
+        first = measure(*parse, work / "first.tok", "--format", "json")
+        return name, Row(build, measure(*parse, work / "dev.tok", "-o", parses), first, parses)
+
+    bag = work / "gum.db"
     measure(*LFGDOP, "demo")  # so that the kernels are compiled
     build = measure(*LFGDOP, "build", gum / "train.conllu", "--trees", gum / "train.ptb", "-o", bag)
-    parse = (*LFGDOP, "parse", bag, "--tokenized", "-i")
-    first = measure(*parse, work / "first.tok", "--format", "json")
-    return (build, measure(*parse, work / "dev.tok", "-o", parses), first), parses
+    yield row("The default bag", build, bag)
+    yield row("Ten readings", None, bag, "--n-best", "10")
+    if encoder_bag:
+        yield row("An encoder bag", None, encoder_bag)
 
 
-def peers(gum: Path, work: Path, program: str, head_rules: Path) -> tuple[Sequence[Cost], Path]:
+def peers(gum: Path, work: Path, program: str, head_rules: Path) -> Row:
     trees, grammar, parses = work / "train.ptb", work / "grammar", work / "disco-dop.ptb"
     blocks = (gum / "train.ptb").read_text("utf-8").strip().split("\n\n")
     trees.write_text("".join(" ".join(block.split()) + "\n" for block in blocks), "utf-8")
@@ -64,7 +82,7 @@ def peers(gum: Path, work: Path, program: str, head_rules: Path) -> tuple[Sequen
     build = measure(program, "grammar", "param", work / "peer.prm", grammar)
     parse = (program, "parser", "--fmt=bracket", grammar)
     first = measure(*parse, work / "first.escaped", work / "first.ptb")
-    return (build, measure(*parse, work / "dev.escaped", parses), first), parses
+    return Row(build, measure(*parse, work / "dev.escaped", parses), first, parses)
 
 
 def write_inputs(gum: Path, work: Path) -> int:
@@ -85,11 +103,28 @@ def write_slice(gum: Path, folder: Path, sentences: int) -> Path:
     return folder
 
 
+def print_table(rows: Mapping[str, Row], gum: Path, sentences: int) -> None:
+    print("| | `brackets` | Build, s | ms a sentence | Times as fast | First result, s | Peak MB |")
+    print("|---" * 7 + "|")
+    peer = rows.get("disco-dop")
+    for name, (build, parse, first, parses) in rows.items():
+        cells = (
+            brackets(gum, parses),
+            f"{build.cpu:.0f}" if build else "",
+            f"{1000 * parse.cpu / sentences:.1f}",
+            f"{peer.parse.cpu / parse.cpu:.1f}" if peer else "",
+            f"{first.wall:.1f}",
+            f"{parse.megabytes:,.0f}",
+        )
+        print(f"| {name} | {' | '.join(cells)} |")
+
+
 def main() -> None:
     arguments = argparse.ArgumentParser(description=__doc__)
     arguments.add_argument("data", type=Path)
     arguments.add_argument("--discodop")
     arguments.add_argument("--head-rules", type=Path)
+    arguments.add_argument("--encoder-bag", type=Path)
     arguments.add_argument("--first", type=int, metavar="N")
     given = arguments.parse_args()
     if given.discodop and not given.head_rules:
@@ -102,21 +137,10 @@ def main() -> None:
         else:
             print("disco-dop's stored parses: brackets", brackets(gum, gum / "disco-dop.dev40.ptb"))
         sentences = write_inputs(gum, work)
-        runs = {"lfgdop": ours(gum, work)}
+        rows = dict(ours(gum, work, given.encoder_bag))
         if given.discodop:
-            runs["disco-dop"] = peers(gum, work, given.discodop, given.head_rules)
-        print(
-            "| | Brackets | Build, CPU s | Parse, CPU ms a sentence | First result, s | Peak MB |"
-        )
-        print("|---|---|---|---|---|---|")
-        figures = []
-        for name, ((build, parse, first), parses) in runs.items():
-            figures.append((build.cpu, 1000 * parse.cpu / sentences, first.wall, parse.megabytes))
-            cells = " | ".join(f"{figure:.4g}" for figure in figures[-1])
-            print(f"| {name} | {brackets(gum, parses)} | {cells} |")
-        if given.discodop:
-            ratios = " | ".join(f"{peer / own:.1f}" for own, peer in zip(*figures, strict=True))
-            print(f"| disco-dop ÷ lfgdop | | {ratios} |")
+            rows["disco-dop"] = peers(gum, work, given.discodop, given.head_rules)
+        print_table(rows, gum, sentences)
 
 
 if __name__ == "__main__":

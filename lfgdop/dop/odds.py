@@ -31,7 +31,7 @@ def why_first(
 ) -> Iterator[str]:
     """A few lines on two analyses, which have their best derivations. ``odds`` is a log."""
     first, second = (Parts(each.representation) for each in analyses if each.representation)
-    yield f"Analysis 2 differs in {contrast(second, first).gist()}."
+    yield f"Analysis 2 differs from the first ({contrast(second, first).gist()})."
     yield f"The odds are {_odds(odds)}."
     one, other = trees if model.is_fitted else (None, None)
     if one and other:

@@ -4,6 +4,7 @@ import math
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import replace
+from itertools import chain
 
 from lfgdop.dop.readings import Reading
 from lfgdop.lfg import Representation, canonical, forms, identity, links
@@ -30,12 +31,13 @@ class Relations:
     """
 
     def __init__(self, corpus: Iterable[Representation]) -> None:
-        self.outcomes: dict[tuple, Counter[str]] = {}
-        for representation in corpus:
-            for context, outcome in _events(representation):
-                for size in range(1, len(context) + 1):
-                    self.outcomes.setdefault(context[:size], Counter())[outcome] += 1
-        self.totals = {context: seen.total() for context, seen in self.outcomes.items()}
+        self.outcomes: dict[tuple, dict[str, int]] = {}
+        events = Counter(chain.from_iterable(map(_events, corpus)))
+        for (context, outcome), count in events.items():
+            for size in range(1, len(context) + 1):
+                seen = self.outcomes.setdefault(context[:size], {})
+                seen[outcome] = seen.get(outcome, 0) + count
+        self.totals = {context: sum(seen.values()) for context, seen in self.outcomes.items()}
 
     def log_probability(self, representation: Representation) -> float:
         total = 0.0
@@ -44,7 +46,7 @@ class Relations:
             for size in range(1, len(context) + 1):
                 if seen := self.outcomes.get(context[:size]):
                     weight = self.totals[context[:size]] + len(seen)
-                    probability = (seen[outcome] + len(seen) * probability) / weight
+                    probability = (seen.get(outcome, 0) + len(seen) * probability) / weight
             total += math.log(probability)
         return total
 

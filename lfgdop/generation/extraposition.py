@@ -45,6 +45,6 @@ def _is_far(annotation: Description, functions: Container[str]) -> bool:
     holders = {
         holder
         for holder, name, value in annotation.equations
-        if (name, own) in links({name: value})
+        if any(target == own for _, target in links({name: value}))
     }
     return bool(holders) and near.isdisjoint(holders)

@@ -207,7 +207,7 @@ def _build_search(fold: Fold, path: Path, settings: Settings) -> list[Trial]:
 @lru_cache(1)
 def _search(path: Path) -> tuple[chart.Model, list[Representation]]:
     model, _, corpus, _ = open_models(path)
-    return model, corpus()
+    return model, list(corpus())
 
 
 def _with_shared_search(first: Path, run: Run, fold: Fold, path: Path) -> tuple[BagParser, Trial]:

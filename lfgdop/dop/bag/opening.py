@@ -91,7 +91,7 @@ def fingerprint(path: StrPath) -> bytes:
 
 def open_models(
     path: StrPath,
-) -> tuple[Model, ExactModel | None, Callable[[], list[Representation]], Choices]:
+) -> tuple[Model, ExactModel | None, Callable[[], Iterator[Representation]], Choices]:
     """The chart's model, the composer if the settings need it, the corpus, and its choices."""
     from lfgdop.dop.annotated.subtrees import Subtrees
     from lfgdop.dop.chart.compiled import Compiled
@@ -112,9 +112,9 @@ def open_models(
                 raise LimitError(f"{path} has changed since it was opened; open it again")
             yield later
 
-    def corpus() -> list[Representation]:
+    def corpus() -> Iterator[Representation]:
         with unchanged() as later:
-            return list(store.read_sentences(later))
+            yield from store.read_sentences(later)
 
     def subtrees() -> Corpus:
         with unchanged() as later:

@@ -2,7 +2,8 @@
 
 A type's probability sums over all the corpus subtrees that it matches. So each step keeps its best
 *open* fragments, those that start there and could be part of a larger one, and for each corpus
-subtree with its rule, a list of the open fragments that match it.
+subtree with its rule, a list of the open fragments that match it. The subtrees that `runs_of` does
+not list all match alike, so they share one list.
 """
 
 from __future__ import annotations
@@ -13,8 +14,9 @@ from typing import NamedTuple
 import numpy as np
 
 from lfgdop.dop.annotated.subtrees import Kind
-from lfgdop.dop.kernel import Array, kernel
+from lfgdop.dop.kernel import Array, Record, inner, kernel
 from lfgdop.dop.sums.estimator import Reduction
+from lfgdop.dop.sums.reduction import runs_of
 
 KEPT = 3
 """How many derivations of a step may be put in at a cut."""
@@ -47,7 +49,8 @@ class Derived:
     ) -> None:
         self.steps, self.fragments = steps, np.zeros((len(steps), width), FRAGMENT)
         self.fragments["score"] = -np.inf
-        _derive(reduction, factors, steps, 1e6 * shortest, self.fragments)
+        runs, _ = runs_of(reduction, steps)
+        _derive(reduction, factors, steps, runs, 1e6 * shortest, self.fragments)
 
     def best(self, step: int) -> list[Fragment]:
         scores = self.fragments["score"][step, :KEPT]
@@ -67,27 +70,33 @@ class Derived:
 
 @kernel
 def _derive(
-    reduction: Reduction, factors: Array, steps: Array, length_cost: float, fragments: Array
+    reduction: Reduction,
+    factors: Array,
+    steps: Array,
+    runs: Array,
+    length_cost: float,
+    fragments: Array,
 ) -> None:
     width = fragments.shape[1]
-    # For each step: its first subtree, where each subtree's matches start, and those matches.
-    missing = (0, np.zeros(1, np.int64), np.zeros(0, np.int64), np.zeros(0))
+    # For each step: where each subtree's matches start, their fragments, and their weights.
+    missing = (np.zeros(1, np.int32), np.zeros(0, np.uint16), np.zeros(0))
+    of_a_word = (np.arange(2).astype(np.int32), np.zeros(1, np.uint16), np.ones(1))
     matches, sizes = [missing] * (len(steps) + 1), np.zeros(len(steps) + 1, np.int64)
     for number, step in enumerate(steps):
         rule, own = step.rule, fragments[number]
         if step.head < 0:
             own[0].score = step.score + np.log(reduction.nodes[rule] / reduction.total[rule])
             own[0].length, sizes[number] = 1, 1
-            if step.subtree >= 0:
-                matches[number] = (step.subtree, np.arange(2), np.zeros(1, np.int64), np.ones(1))
+            matches[number] = of_a_word
             continue
         # The last line and column are for a cut.
         mass, uses = np.zeros((width + 1, width + 1)), np.zeros((width + 1, width + 1), np.int64)
         mass[width, width], names_only = np.exp(step.score), False
+        chosen, room = np.full(uses.shape, -1), 0
+        run, parts = runs[number], (matches[step.head], matches[step.sister])
         if rule >= 0:
-            mass[width, width], nowhere = 0.0, np.full(uses.shape, -1)
-            parts = matches[step.head], matches[step.sister]
-            _match(reduction, factors, rule, parts, step.sister >= 0, mass, uses, nowhere, missing)
+            mass[width, width] = 0.0
+            _match(reduction, factors, step, run, runs, parts, mass, uses, chosen, missing)
             mass /= reduction.total[rule]
             names_only = reduction.kinds[rule, 0] == ANNOTATED or reduction.kinds[rule, 0] == TOP
 
@@ -108,7 +117,6 @@ def _derive(
                         score, below - 1e9
                     )
                     options.append((cost, a, b, length, below, score))
-        chosen, room = np.full(uses.shape, -1), 0
         for place in np.argsort(np.array([option[0] for option in options]))[:width]:
             _, a, b, length, below, score = options[place]
             fragment, cell = own[sizes[number]], (a if a >= 0 else width, b if b >= 0 else width)
@@ -119,17 +127,10 @@ def _derive(
             if chosen[cell] < 0:
                 chosen[cell], room = sizes[number], room + uses[cell]
             sizes[number] += 1
-        if rule >= 0:
-            first, last = reduction.starts[rule], reduction.starts[rule + 1]
-            found = (
-                first,
-                np.zeros(last - first + 1, np.int64),
-                np.empty(room, np.int64),
-                np.empty(room),
-            )
-            parts = matches[step.head], matches[step.sister]
-            _match(reduction, factors, rule, parts, step.sister >= 0, mass, uses, chosen, found)
-            matches[number] = found
+        if rule >= 0 and run.needed:
+            starts = np.zeros(run.high - run.low + 2, np.int32)
+            found = matches[number] = starts, np.empty(room, np.uint16), np.empty(room)
+            _match(reduction, factors, step, run, runs, parts, mass, uses, chosen, found)
 
 
 @kernel
@@ -140,13 +141,14 @@ def _choices(fragments: Array, size: int) -> list[tuple[int, int, float]]:
     return kept + [(-1 - n, fragments[n].length, fragments[n].score) for n in rooted]
 
 
-@kernel
+@inner
 def _match(
     reduction: Reduction,
     factors: Array,
-    rule: int,
+    step: Record,
+    run: Record,
+    runs: Array,
     parts: tuple,
-    is_binary: bool,
     mass: Array,
     uses: Array,
     chosen: Array,
@@ -154,30 +156,27 @@ def _match(
 ) -> None:
     """For each pair of the parts' open fragments or cuts, sum the subtrees that it matches.
 
-    The matches of a pair with a ``chosen`` number are listed in ``found``.
+    Or, if ``found`` has room, list there the matches of each pair with a ``chosen`` number.
     """
-    cut, first, size = len(mass) - 1, reduction.starts[rule], 0
-    (head_first, head_starts, heads, head_weights) = parts[0]
-    (sister_first, sister_starts, sisters, sister_weights) = parts[1]
-    _, starts, numbers, weights = found
-    head_table = factors[reduction.kinds[rule, 0], reduction.kinds[rule, 1]]
-    sister_table = factors[reduction.kinds[rule, 0], reduction.kinds[rule, 2]]
-    below, bonds, weight = reduction.parts, reduction.bonds, reduction.weight
-    only_cuts, plain = 0.0, 0
-    for subtree in range(first, reduction.starts[rule + 1]):
-        h, s = below[0, subtree] - head_first, below[1, subtree] - sister_first
-        low, high = (
-            (head_starts[h], head_starts[h + 1]) if 0 <= h < len(head_starts) - 1 else (0, 0)
-        )
-        start, end = (
-            (sister_starts[s], sister_starts[s + 1]) if 0 <= s < len(sister_starts) - 1 else (0, 0)
-        )
-        head_bond, sister_bond = bonds[0, subtree], bonds[1, subtree]
-        if low == high and start == end and chosen[cut, cut] < 0:
-            # Most subtrees match no open fragment of either part.
-            factor = head_table[head_bond, 0] * (sister_table[sister_bond, 0] if is_binary else 1.0)
-            only_cuts, plain = only_cuts + weight[subtree] * factor, plain + (factor > 0)
-            low = high + 1
+    cut, size, kinds = np.uint16(len(mass) - 1), 0, reduction.kinds[step.rule]
+    (head_starts, heads, head_weights), (sister_starts, sisters, sister_weights) = parts
+    head_run, sister_run = runs[step.head], runs[step.sister]
+    head_table, sister_table = factors[kinds[0], kinds[1]], factors[kinds[0], kinds[2]]
+    starts, numbers, weights = found
+    is_listing = len(starts) > 1
+    unlisted, has_rest = reduction.rule_weight[step.rule], run.high - run.low < run.last - run.first
+    for place in range(run.high - run.low + has_rest):
+        subtree = run.low + place
+        if subtree < run.high:
+            weight = reduction.weight[subtree]
+            unlisted -= weight
+            low, high = _list_of(reduction.parts[0, subtree], head_run, head_starts)
+        else:
+            subtree, weight = run.first, max(unlisted, 0.0)
+            low, high = (head_starts[-2], head_starts[-1]) if run.rest else (0, 0)
+        start, end = _list_of(reduction.parts[1, subtree], sister_run, sister_starts)
+        head_bond, sister_bond = reduction.bonds[0, subtree], reduction.bonds[1, subtree]
+        sister_cut = sister_table[sister_bond, 0] if step.sister >= 0 else 1.0
         for i in range(low, high + 1):
             a, left = (
                 (heads[i], head_table[head_bond, 1] * head_weights[i])
@@ -188,14 +187,21 @@ def _match(
                 if j < end:
                     b, factor = sisters[j], left * sister_table[sister_bond, 1] * sister_weights[j]
                 else:
-                    b, factor = cut, left * (sister_table[sister_bond, 0] if is_binary else 1.0)
-                if factor:
-                    mass[a, b] += weight[subtree] * factor
+                    b, factor = cut, left * sister_cut
+                if factor and not is_listing:
+                    mass[a, b] += weight * factor
                     uses[a, b] += 1
-                    if chosen[a, b] >= 0:
-                        numbers[size], weights[size] = chosen[a, b], factor
-                        size += 1
-        if len(starts) > 1:
-            starts[subtree - first + 1] = size
-    mass[cut, cut] += only_cuts
-    uses[cut, cut] += plain
+                elif factor and chosen[a, b] >= 0:
+                    numbers[size], weights[size] = chosen[a, b], factor
+                    size += 1
+        if is_listing:
+            starts[place + 1] = starts[-1] = size
+
+
+@inner
+def _list_of(subtree: int, run: Record, starts: Array) -> tuple[int, int]:
+    """Where a part's matches with a subtree start and end."""
+    if not run.first <= subtree < run.last:
+        return 0, 0
+    place = subtree - run.low if run.low <= subtree < run.high else run.high - run.low
+    return starts[place] + 0, starts[place + 1] + 0

@@ -90,11 +90,20 @@ _MATCHES = np.dtype(
 )
 
 
-def sum_derivations(reduction: Reduction, factors: Array, steps: Array) -> Array:
-    """[steps]: the log of each step's sum. ``factors`` is a `factor_table`."""
+def runs_of(reduction: Reduction, steps: Array) -> tuple[Array, int]:
+    """Each step's runs of subtrees, with an empty one last, and the room that their matches need.
+
+    ``rest`` is 1 if the subtrees that are not listed have heads that are not listed either.
+    """
     matches = np.zeros(len(steps) + 1, _MATCHES)
     if (cells := _find_runs(reduction, steps, matches)) > MAX_WEIGHED_CELLS:
         raise LimitError("too many analyses to weigh; drop --exact, or ask for fewer")
+    return matches, cells
+
+
+def sum_derivations(reduction: Reduction, factors: Array, steps: Array) -> Array:
+    """[steps]: the log of each step's sum. ``factors`` is a `factor_table`."""
+    matches, cells = runs_of(reduction, steps)
     sums, by_bond = np.empty(len(steps)), np.empty((2, *factors.shape[2:]))
     _sum_derivations(reduction, factors, steps, matches, np.empty(cells), by_bond, sums)
     return sums

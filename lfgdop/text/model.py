@@ -18,8 +18,6 @@ from lfgdop.text.spelling import normalize
 from lfgdop.text.tokenizer import PLAIN, Tokenizer, chunks_of
 from lfgdop.text.vocabulary import Context, Vocabulary
 
-GROWTH = 1.1
-"""The classifiers are trained again once the corpus is this many times what they were taught."""
 _COST = {"token": 0.3, "sentence": 0.05, "multiword": 0.3, "phrase": 0.3}
 """What a mistake costs each classifier, against the size of its weights."""
 
@@ -38,7 +36,6 @@ class TextModel:
     ranges: bool
     lexicon: Lexicon
     weights: dict[str, Weights]
-    trained_on: int
 
     @classmethod
     def learn(
@@ -55,7 +52,7 @@ class TextModel:
             if tuple(words[:2]) in pairs
         }
         lines = list(_lines(corpus))
-        model = cls({}, given, bool(given), {}, {}, 0)._counting(corpus, lines)
+        model = cls({}, given, bool(given), {}, {})._counting(corpus, lines)
         # Each word is taken to be seen once less, so that a word seen once is like a new one.
         ask = Questions(
             Vocabulary({word: count - 1 for word, count in model.vocabulary.items() if count > 1}),
@@ -73,16 +70,11 @@ class TextModel:
             ),
         }
         weights = {kind: train(each, _COST[kind]) for kind, each in examples.items()}
-        return replace(model, weights=weights, trained_on=sum(model.vocabulary.values()))
+        return replace(model, weights=weights)
 
     def extended(self, new: Sequence[Representation]) -> TextModel:
         """The model with the words, lemmas and multiword tokens of more sentences."""
         return self._counting(new, list(_lines(new)))
-
-    @property
-    def is_outgrown(self) -> bool:
-        """Whether so much was added that it is time to `learn` again."""
-        return sum(self.vocabulary.values()) > GROWTH * self.trained_on
 
     def _counting(self, corpus: Sequence[Representation], lines: list[_Line]) -> TextModel:
         vocabulary = Counter(self.vocabulary)

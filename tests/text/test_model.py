@@ -84,8 +84,7 @@ def test_more_sentences_are_counted_without_training_again():
     larger, whole = model.extended(new), TextModel.learn(old + new)
     assert larger.tokenizer("Du vin") == ["De", "le", "vin"]
     assert model.tokenizer("Du vin") == ["Du", "vin"]
-    assert replace(larger, weights=whole.weights, trained_on=whole.trained_on) == whole
-    assert (larger.is_outgrown, larger.extended(new * 2).is_outgrown) == (False, True)
+    assert replace(larger, weights=whole.weights) == whole
 
 
 def test_an_old_bags_contraction_goes_with_its_last_sentence():

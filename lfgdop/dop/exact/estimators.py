@@ -31,7 +31,6 @@ MAX_SPELLED_ATOMS = 6
 MOST_LISTED, SAMPLED = 1_000_000, 10_000
 """Tokens that `discounted` lists to find the singletons, and that it samples if there are more."""
 Relaxed = frozenset[str]
-GRAMMATICAL: Relaxed = frozenset()
 
 
 @dataclass

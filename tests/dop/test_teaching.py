@@ -15,6 +15,7 @@ from lfgdop.dop.settings import Settings
 from lfgdop.dop.weights import Powers
 from lfgdop.errors import UsageError
 from lfgdop.files import shipped
+from lfgdop.formats.triples import triple_records
 from lfgdop.lfg import SemanticForm, identity
 
 LONG = "The tired nurse saw the man from the village with a lamp in the barn near the river ."
@@ -148,6 +149,17 @@ def test_a_word_of_two_categories_has_both_readings_however_sure_the_votes_are(
     listed = [each.representation.cstructure for each in parse(after, words, 30).analyses]
     assert listed[0] == verbal.representation.cstructure
     assert ["PRONposs", "N"] in [[leaf.cat for leaf in tree.leaves()[2:4]] for tree in listed]
+
+
+@pytest.mark.parametrize("subject", ["farm works", "city looks"])
+def test_a_reading_is_listed_in_which_two_neighbours_both_have_another_category(parser, subject):
+    listed = parse(parser, f"The {subject} like a garden .", 200).analyses
+    functions = [
+        {(triple.head_lemma, triple.relation, triple.word) for triple in triple_records(each)}
+        for each in listed
+    ]
+    wanted = {("like", "SUBJ", subject.split()[1]), ("like", "OBJ", "garden")}
+    assert any(wanted <= each for each in functions)
 
 
 def test_a_long_sentences_probabilities_are_true_all_the_way_down(parser):

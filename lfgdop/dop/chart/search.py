@@ -46,7 +46,9 @@ LAST_STRUCTURES = Beam(np.inf, 400)
 """The candidates that the widest forest gives, if still more readings are wanted."""
 EARLY_RIVALS, RIVALS, RIVAL_STRUCTURES = 2, 24, Beam(7.0, 3)
 """How many searches give one word another category, before the wider searches and in all, and the
-candidates of each."""
+candidates of each. As many again do so for two neighbours."""
+PAIR_TRUST = 0.25
+"""The scorer's arcs suit its own categories, so with two others the fragments guide the search."""
 CELL, ENTRIES, SLACK = Beam(2.0, 24), Beam(2.0, 8), 1.0
 """For rivals that seldom mean anything else: in a cell, for a word, and around a kept tree."""
 CATEGORIES, NEW_CATEGORY = 12.0, 1 / 3
@@ -112,6 +114,8 @@ class Search:
     words: tuple[str, ...]
     scores: VotedScores | Unvoted
     steering: Steering = field(default_factory=Steering)
+    trust: float = 1.0
+    """The share of their weight that arcs' scores have in guiding it. Ranking is not affected."""
 
     def attempts(self) -> Iterator[Found]:
         """Ever wider searches. Each is tried only if it is asked for.
@@ -147,20 +151,27 @@ class Search:
     def _with_other_categories(self) -> Iterator[Found]:
         """A search for each of the likeliest rivals of a word's best category: *duck* as a verb.
 
-        Wide beams fill with variants of what is likely, and seldom reach such readings.
+        Then come those of two neighbours: *flies* as a noun, with *like* as a verb. Wide beams fill
+        with variants of what is likely, and seldom reach such readings.
         """
-        n, model = len(self.words), self.model
+        model = self.model
         counts, scores = self._categories(np.inf)
         merits = model.guide.fragments * (counts + model.category_priors) + scores
         losses = merits.max(axis=1, keepdims=True).clip(NOTHING) - merits
-        rivals = np.argwhere((losses > 0) & (losses < np.inf))
-        beams = Beams.of(n, LATER_WIDTHS[0])
-        beams = beams._replace(structures=RIVAL_STRUCTURES, edges=_usual_room(n))
+        losses[losses <= 0] = np.inf
         with suppress(LimitError):
-            for word, category in rivals[losses[*rivals.T].argsort()[:RIVALS]].tolist():
-                steering = replace(self.steering, word_categories={word: category})
-                if found := replace(self, steering=steering).run(beams, DOUBT):
-                    yield found
+            for word, category in _least(losses):
+                yield from self._given({word: category}, LATER_WIDTHS[0])
+            wary = replace(self, trust=PAIR_TRUST)
+            for word, category, following in _least(losses[:-1, :, None] + losses[1:, None, :]):
+                yield from wary._given({word: category, word + 1: following}, 1)
+
+    def _given(self, categories: dict[int, int], width: float) -> Iterator[Found]:
+        """The search in which some words have these categories, if it finds anything."""
+        n, steering = len(self.words), replace(self.steering, word_categories=categories)
+        beams = Beams.of(n, width)._replace(structures=RIVAL_STRUCTURES, edges=_usual_room(n))
+        if found := replace(self, steering=steering).run(beams, DOUBT):
+            yield found
 
     def last_resort(self) -> Iterator[Found]:
         """Valid pieces under FRAGMENTS, and if the unifier will have none of those, bare words."""
@@ -184,6 +195,11 @@ class Search:
     def _chart(self, beams: Beams) -> Array:
         model, n = self.model, len(self.words)
         weights, steering = model.guide, self.steering
+        weights = weights._replace(
+            heads=self.trust * weights.heads,
+            annotation=self.trust * weights.annotation,
+            phrases=self.trust * weights.phrases,
+        )
         heads = steering.heads(self.scores.heads * np.float64(weights.heads))
         arcs = likely_arcs(heads, steering.reach(n), beams.arcs)
         if not len(arcs.heads):
@@ -300,6 +316,12 @@ class Search:
 def too_many_for_exact(model: Model) -> LimitError:
     advice = ", or build the bag with --backoff none: back-off lets any word take any entry"
     return LimitError(f"too many analyses to list; drop --exact{advice * model.lexicon.smoothed}")
+
+
+def _least(losses: Array) -> list[list[int]]:
+    """The indices of the least that are finite, in order."""
+    places = np.argwhere(losses < np.inf)
+    return places[losses[*places.T].argsort()[:RIVALS]].tolist()
 
 
 def _usual_room(words: int) -> int:

@@ -162,6 +162,9 @@ class Search:
         with suppress(LimitError):
             for word, category in _least(losses):
                 yield from self._given({word: category}, LATER_WIDTHS[0])
+            # Constraints that nothing meets run every search, once for each way of steering.
+            if self.steering.constraints:
+                return
             wary = replace(self, trust=PAIR_TRUST)
             for word, category, following in _least(losses[:-1, :, None] + losses[1:, None, :]):
                 yield from wary._given({word: category, word + 1: following}, 1)

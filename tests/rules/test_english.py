@@ -35,6 +35,11 @@ def test_attachments_are_counted_without_being_listed(english):
         assert len(result.analyses) == min(count, 2)
 
 
+def test_coordinations_among_attachments_are_counted_without_being_listed(english):
+    result = english.result("Kim saw the man" + " near dogs and cats" * 4, n_best=1)
+    assert result.details["optimal"] == 612
+
+
 def test_each_listed_analysis_is_different(english):
     readings = english.readings("Kim saw the man" + " in the park" * 4)
     assert len(set(map(identity, readings))) == len(readings) == 42

@@ -87,19 +87,21 @@ def time_large_lexicon(size: int) -> None:
 
 
 def main(data: Path | None) -> None:
+    # These come first, since a child's peak memory starts from its parent's.
+    if data:
+        malagasy = data / "xle-grammars" / "malagasy" / "joined.lfg"
+        time_command("malagasy, a pronoun", "parse", malagasy, "aho")
+        time_command("malagasy, a verb with fifteen frames", "parse", malagasy, "tondra")
+        time_command("malagasy", "check", malagasy)
+    time_large_lexicon(25_000)
     english = shipped("grammars/english.lfg")
     time_suite("shipped", english, shipped("grammars/english-suite.txt"))
     for times, n_best in [(8, 10), (6, None), (16, 10), (40, 10)]:
         time_phrases(english, "Kim saw the man", "in the park", times, n_best)
     time_phrases(english, "Kim saw cats", "near dogs and cats", 8, 10)
     time_ranking(english, 10, 50)
-    time_large_lexicon(25_000)
     if data:
         folder = data / "xle-grammars"
-        malagasy = folder / "malagasy" / "joined.lfg"
-        time_command("malagasy, a pronoun", "parse", malagasy, "aho")
-        time_command("malagasy, a verb with fifteen frames", "parse", malagasy, "tondra")
-        time_command("malagasy", "check", malagasy)
         for name, grammar, suite in PUBLIC:
             time_suite(name, folder / name / grammar, folder / name / suite)
         italian = folder / "italian" / "final_gram.lfg"

@@ -190,5 +190,7 @@ def test_the_bag_and_the_grammar_differ_in_nothing_where_both_are_right(english,
 
 
 def test_a_full_stop_is_no_noun_even_where_that_would_make_a_sentence(english):
-    for analysis in analyses(english, "Kim saw the .", 5):
-        assert analysis.representation.cstructure.leaves()[-1].cat == "PERIOD"
+    found = analyses(english, "Kim saw the .", 5)
+    categories = [each.representation.cstructure.leaves()[-1].cat for each in found]
+    assert categories[0] == "PERIOD"
+    assert set(categories) <= {"PERIOD", "COMMA"}

@@ -88,6 +88,21 @@ def test_a_saved_reading_comes_first_and_leaves_its_rivals_within_reach(bag, par
     assert "For analysis 1: the vote of saved" in explanation
 
 
+def with_extra_layer(node):
+    """Each noun in a phrase of a new category, which no count of steps favours."""
+    if node.cat == "N":
+        return node._replace(cat="NX", word=None, children=(node,))
+    return node._replace(children=tuple(map(with_extra_layer, node.children)))
+
+
+def test_an_example_proposes_its_own_phrases(bag, parser, tmp_path):
+    usual = parse(parser, LONG).analyses[0].representation
+    layered = replace(usual, id="saved", cstructure=with_extra_layer(usual.cstructure))
+    assert identity(layered) != identity(usual)
+    after = api.load(taught(bag, tmp_path, [layered]).path)
+    assert identity(parse(after, LONG).analyses[0].representation) == identity(layered)
+
+
 def as_idiom(representation):
     """*kick the bucket* as a verb with an object that has no role, and so no semantic form."""
     units = [dict(unit) for unit in representation.fstructure]

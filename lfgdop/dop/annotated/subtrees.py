@@ -286,6 +286,7 @@ class Tally:
             else:
                 below, word = self._add_rule(layout, place, daughters[place][::-1], example)
                 subtree = subtrees[node, below, _SISTER, NONE, _FIXED, NONE]
+                example.spines[word].append(node)
             seen(subtree)
             if annotation is HEAD:
                 number = HEAD_NUMBER
@@ -301,6 +302,7 @@ class Tally:
                 symbol = symbols[_ANNOTATED, cat, number, "", 0, ""]
             subtree = subtrees[symbol, subtree, bonds[place], NONE, _FIXED, NONE]
             seen(subtree)
+            example.spines[word].append(symbol)
             daughters[mother].append(_Daughter(place, cat, subtree, bonds[place], number, word))
         return example
 
@@ -338,6 +340,8 @@ class Tally:
         symbol = symbols[_INTERMEDIATE, cat, NONE, head_cat, 0, ""]
         subtree = subtrees[symbol, head.subtree, head.bond, NONE, _FIXED, NONE]
         seen(subtree)
+        spine = example.spines[head.word]
+        spine.append(symbol)
         for index in outward(middle, len(daughters)) if daughters[1:] else ():
             sister = daughters[index]
             role, side = self._roles[sister.annotation], RIGHT if index > middle else LEFT
@@ -345,6 +349,7 @@ class Tally:
             symbol = symbols[_INTERMEDIATE, cat, NONE, head_cat, side, last]
             subtree = subtrees[symbol, subtree, _SISTER, sister.subtree, sister.bond, NONE]
             seen(subtree)
+            spine.append(symbol)
             _add_arc(
                 example, sister.word, head.word, cat, sister.cat, self._texts[sister.annotation]
             )
@@ -470,8 +475,8 @@ def _blank_example(representation: Representation) -> Example:
     labels = blank(("category", *PARTS, "tag"))
     for word, each in enumerate(representation.morphology):
         labels["tag"][word] = tag_label(each.upos, each.feats)
-    heads = [0] * len(representation.words)
-    return Example(representation.words, heads, labels, blank(("annotation", "phrases")))
+    words, arc_labels = representation.words, blank(("annotation", "phrases"))
+    return Example(words, [0] * len(words), labels, arc_labels, [[] for _ in words])
 
 
 def _add_arc(

@@ -20,13 +20,13 @@ from lfgdop.dop.settings import Settings
 from lfgdop.errors import InputError, LfgDopError
 from lfgdop.files import StrPath, is_read_only, replacing
 from lfgdop.files.locks import sole_writer
-from lfgdop.formats.jsonl import from_record
-from lfgdop.lfg import Representation
+from lfgdop.formats.jsonl import from_record, surface_of
+from lfgdop.lfg import Representation, Surface
 
 FORMAT_VERSION = 1
 """Of the ``meta`` and ``sentences`` tables, from which all else can be made again, and of a
 fine-tuned encoder's rows in ``compiled``."""
-CACHE_VERSION = 22
+CACHE_VERSION = 23
 """Of all else. Raise it whenever what is compiled or counted changes."""
 APPLICATION_ID = b"LFGD"
 _LONGEST_WRITE, _LONGEST_READ = 60.0, 0.5
@@ -213,6 +213,18 @@ def read_sentences(
         with _decoding(f"sentence {id}"):
             representation = from_record(json.loads(record))
         yield representation
+
+
+def read_texts(
+    database: Connection, clause: str, *values: object
+) -> Iterator[tuple[tuple[str, ...], Surface | None]]:
+    """Only the words of some sentences, and how they were written."""
+    fields = "json_remove(record, '$.cstructure', '$.fstructure', '$.credits')"
+    for id, text in database.execute(f"SELECT id, {fields} FROM sentences {clause}", values):
+        with _decoding(f"sentence {id}"):
+            words = tuple((record := json.loads(text))["words"])
+            surface = surface_of(record, words)
+        yield words, surface
 
 
 def read_after(database: Connection, number: int) -> list[Representation]:

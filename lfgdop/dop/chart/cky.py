@@ -20,6 +20,9 @@ NODE, ANNOTATED, INTERMEDIATE, TOP = map(int, Kind)
 PHRASES, UNLABELLED = 0.2, -1.0
 """In outside estimates: the weight of the scorer's pairs of mother and daughter, and the score of a
 phrase that no such pair speaks for."""
+PROPOSED, UNPROPOSED = 0.5, 0.25
+"""How far a step's score moves up to its share of the votes, or else down by the share that they
+leave. All the way, the steps of an example would cost nothing, in any number and order."""
 SHRINKING, LEAST_MARGIN = 0.5, 0.4
 """A cell's margin falls by this share of its arcs' loss, down to this share of itself."""
 
@@ -62,6 +65,10 @@ class Evidence(NamedTuple):
     """[arcs, labels]: the same for the arc with each annotation."""
     phrases: Array
     """[arcs, labels]: the unweighted log of each pair of mother and daughter."""
+    spines: Array
+    """[words, symbols]: the share of the votes for a word's heading each."""
+    unvoted: Array
+    """[words]: the log share that the votes leave."""
 
 
 class Outside(NamedTuple):
@@ -165,7 +172,7 @@ def _fill(
             newest = now.winners
             settle(chart.contest, beam.size)
             if step < height - 1 and newest < now.winners:
-                _offer_mothers(backbone, outside, guide, joins[first], newest, chart)
+                _offer_mothers(backbone, evidence, outside, guide, joins[first], newest, chart)
             if not now.keys:
                 break
         runs[cell, 1], first = now.winners, last
@@ -237,17 +244,26 @@ def _offer_sisters(
                 first, last = _rules_for(symbols, rules, symbol, daughter.key, side)
             for number in range(first, last):
                 rule, mother = rules[number], symbols[rules[number].mother]
-                score = below + guide.power * (rule.score + escape)
-                merit = score + guide.power * mother.prior
+                step = rule.score + escape
+                gain, prior = _proposed(evidence, join.word, rule, step, symbol, mother)
+                score = below + guide.power * (step + gain)
+                merit = score + guide.power * prior
                 if mother.side == side and is_wanted(now, merit):
                     edge = chart.edges[_add(chart, join, rule, merit, score)]
-                    edge.head, edge.sister, edge.step = (
-                        items[a].item,
-                        daughter.item,
-                        edge.step + escape,
-                    )
-                    edge.scorer = labelled + guide.phrases * paired
+                    edge.head, edge.sister, edge.step = items[a].item, daughter.item, step
+                    edge.scorer = labelled + guide.phrases * paired + guide.power * gain
                     edge.structure = mixed(arc, symbols[daughter.key].annotation)
+
+
+@inner
+def _proposed(
+    evidence: Evidence, word: int, rule: Record, step: float, head: Record, mother: Record
+) -> tuple[float, float]:
+    """What a step gains or loses by the votes, and the log count of its mother with them."""
+    share = evidence.spines[word, rule.mother]
+    voted = np.log(share) if share else -np.inf
+    gain = max(PROPOSED * (voted - step), UNPROPOSED * evidence.unvoted[word])
+    return gain, max(head.prior + voted, mother.prior)
 
 
 @inner
@@ -268,7 +284,13 @@ def _rules_for(
 
 @inner
 def _offer_mothers(
-    backbone: Backbone, outside: Outside, guide: Guide, join: Record, first: int, chart: _Chart
+    backbone: Backbone,
+    evidence: Evidence,
+    outside: Outside,
+    guide: Guide,
+    join: Record,
+    first: int,
+    chart: _Chart,
 ) -> None:
     """Take each unary step from the winners from ``first`` on."""
     symbols, rules, _, labels, _, _ = backbone
@@ -278,15 +300,17 @@ def _offer_mothers(
         symbol = symbols[items[head].key]
         for number in range(symbol.unary, symbol.binary):
             rule, mother = rules[number], symbols[rules[number].mother]
-            score = items[head].score + guide.power * rule.score
-            merit = score + guide.power * mother.prior
+            gain, prior = _proposed(evidence, join.word, rule, rule.score, symbol, mother)
+            score = items[head].score + guide.power * (rule.score + gain)
+            merit = score + guide.power * prior
             if mother.kind == INTERMEDIATE:
                 merit += categories[mother.category]
             elif mother.kind == ANNOTATED and mother.unary == mother.binary:
                 # The votes know better than the corpus's counts how likely this function is.
                 merit = score + guide.power * symbol.prior + annotations[labels[rule.mother]]
             if mother.kind != TOP and is_wanted(now, merit):
-                chart.edges[_add(chart, join, rule, merit, score)].head = items[head].item
+                edge = chart.edges[_add(chart, join, rule, merit, score)]
+                edge.head, edge.scorer = items[head].item, guide.power * gain
 
 
 @inner

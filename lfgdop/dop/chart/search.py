@@ -214,7 +214,10 @@ class Search:
         best, spans = annotations.max(axis=1), steering.spans(n)
         chart = dependency_forest(arcs, best, spans, beams.arcs.margin, beams.edges)
         if chart is not None and len(chart):
-            evidence = Evidence(*self._categories(beams.categories), annotations, labels["phrases"])
+            spines = self.scores.spines(len(model.grammar.symbols))
+            evidence = Evidence(
+                *self._categories(beams.categories), annotations, labels["phrases"], *spines
+            )
             height = HEIGHT if beams.prune else 3 * model.unary_categories + 5
             guide = Guide(weights.fragments, weights.phrases, beams.arc_merit, beams.cell, height)
             chart = fill_chart(model.backbone, chart, evidence, guide, beams.edges)

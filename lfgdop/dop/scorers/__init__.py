@@ -33,6 +33,8 @@ class Example(NamedTuple):
     """By kind, such as ``category``. An empty label is one that the corpus does not give."""
     arc_labels: Mapping[str, list[str]]
     """By kind, such as ``annotation``: the label of the arc from each word's head."""
+    spines: Sequence[list[int]] = ()
+    """The numbers of the symbols that each word heads. Only the votes learn these."""
 
     def labels(self, kind: str) -> list[str]:
         return self.word_labels.get(kind) or self.arc_labels[kind]

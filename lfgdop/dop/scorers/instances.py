@@ -10,6 +10,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
+from itertools import chain
 from typing import NamedTuple
 from zlib import crc32
 
@@ -57,6 +58,10 @@ class Instances:
     It is 0 in the sentences that the scorer was trained on."""
     starts: Array = field(default_factory=lambda: np.array([MARGIN]))
     """[sentences + 1]: each one's first row."""
+    spines: Array = field(default_factory=lambda: np.zeros(0, np.int32))
+    """The symbols that each word heads, end to end."""
+    spine_ends: Array = field(default_factory=lambda: np.zeros(MARGIN, np.int32))
+    """[rows]"""
 
     def extended(self, examples: Sequence[Example], surprises: Iterable[Array] = ()) -> Instances:
         """With more sentences, and the ``surprises`` of each if it is new to the scorer."""
@@ -78,6 +83,8 @@ class Instances:
             given = [label for example in examples for label in example.labels(kind)]
             labels.append([numbers.setdefault(x, len(numbers)) if x else BLANK for x in given])
             names[kind] = list(numbers)
+        spines = [dict.fromkeys(spine) for example in examples for spine in example.spines]
+        heights = longer(np.diff(self.spine_ends, prepend=0), list(map(len, spines)))
         return Instances(
             names,
             longer(self.spellings, [_spelling(word) for e in examples for word in e.words]),
@@ -85,6 +92,8 @@ class Instances:
             longer(self.offsets, [head - at for e in examples for at, head in enumerate(e.heads)]),
             longer(self.surprises, [row for each in surprises for row in each]),
             starts,
+            np.append(self.spines, np.fromiter(chain.from_iterable(spines), np.int32)),
+            heights.cumsum(dtype=np.int32),
         )
 
     def before(self, sentence: int) -> Instances:
@@ -97,6 +106,8 @@ class Instances:
             self.offsets[:end],
             self.surprises[:end],
             self.starts[: sentence + 1],
+            self.spines[: self.spine_ends[end - 1]],
+            self.spine_ends[:end],
         )
 
     @cached_property

@@ -59,7 +59,7 @@ class Votes:
         return unvoted, find_matches(self.instances, self.index, query, hidden)
 
     def voted(self, unvoted: Unvoted, matches: Matches) -> VotedScores:
-        return VotedScores(unvoted, matches, self.instances.labels[matches.rows], self.weights)
+        return VotedScores(unvoted, matches, self.instances, self.weights)
 
 
 class _Columns(NamedTuple):
@@ -93,6 +93,11 @@ class _Scores:
         assert self._asked
         return self._asked[1], self._asked[0][dependents, heads]
 
+    def spines(self, symbols: int) -> tuple[Array, Array]:
+        """[words, symbols]: the share of a word's votes from corpus words that head each symbol.
+        And [words]: the log share that the votes leave."""
+        return np.zeros((len(self.heads), symbols), np.float32), np.zeros(len(self.heads))
+
     def _arcs(self, dependents: Array, heads: Array, numbers: Array) -> dict[str, Array]:
         raise NotImplementedError
 
@@ -112,9 +117,12 @@ class Unvoted(_Scores):
 
 
 class VotedScores(_Scores):
-    def __init__(self, unvoted: Unvoted, matches: Matches, labels: Array, weights: Weights) -> None:
-        """``labels[match, kind]`` are those of the corpus words."""
-        self.unvoted, self.matches, self.labels = unvoted, matches, labels
+    def __init__(
+        self, unvoted: Unvoted, matches: Matches, instances: Instances, weights: Weights
+    ) -> None:
+        self.unvoted, self.matches, self._instances = unvoted, matches, instances
+        self.labels = labels = instances.labels[matches.rows]
+        """[matches, kinds]: those of the corpus words."""
         n, words = len(unvoted.heads), matches.words
         self.lemmas = unvoted.lemmas
         self.label_votes = _exp(matches.contexts @ np.array(weights.labels, np.float32))
@@ -133,6 +141,14 @@ class VotedScores(_Scores):
         self.heads = _mixed(
             unvoted.heads, self._own, self._dependents, matches.heads, self.arc_votes
         )
+
+    def spines(self, symbols: int) -> tuple[Array, Array]:
+        n, instances, (words, rows, *_) = len(self.heads), self._instances, self.matches
+        found, cast = np.zeros((n, symbols), np.float32), np.bincount(words, self.label_votes, n)
+        own = 1 + DISSENT * cast
+        shares = self.label_votes / (own + cast)[words]
+        _add_to_spines(instances.spines, instances.spine_ends, words, rows, shares, found)
+        return found, np.log(own / (own + cast))
 
     def _arcs(self, dependents: Array, heads: Array, numbers: Array) -> dict[str, Array]:
         """The scorer has as much say on each as it has faith in the arc."""
@@ -181,6 +197,15 @@ def _mix(
         if rows[vote] >= 0 and by_cell[cell]:
             mixed[cell] = np.logaddexp(mixed[cell], np.log(by_cell[cell]) - totals[rows[vote]])
             by_cell[cell] = 0.0
+
+
+@kernel
+def _add_to_spines(
+    spines: Array, ends: Array, words: Array, rows: Array, shares: Array, found: Array
+) -> None:
+    for match in range(len(rows)):
+        for place in range(ends[rows[match] - 1], ends[rows[match]]):
+            found[words[match], spines[place]] += shares[match]
 
 
 def columns_of(scorer: Scorer, kind: str, labels: Iterable[str]) -> Array:

@@ -75,9 +75,7 @@ class BagGenerator:
             examples = Examples(store.read_compiled(database, "subtrees", Subtrees))
             text = store.read_compiled(database, "text", TextModel)
             step, last = meta.sentences // SAMPLE + 1, meta.sentences - LATEST
-            sample = store.read_sentences(
-                database, "WHERE number % ? = 0 OR number > ?", step, last
-            )
+            sample = store.read_texts(database, "WHERE number % ? = 0 OR number > ?", step, last)
             spacing = Spacing(examples, sample, text.multiwords)
             self.realizer = Realizer(examples, frozenset(meta.governable), spacing, text.is_english)
         self.ignored = meta.settings.ignore_features

@@ -10,8 +10,8 @@ the corpus to fit them, and single values to ask.
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Mapping, Sequence
-from functools import lru_cache
-from itertools import count, product
+from itertools import accumulate, product
+from operator import mul
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -29,6 +29,9 @@ PASSES, RIDGE, LONGEST_STEP = 3, 1.0, 3.0
 RIVALS = 10
 """How many of a group's commonest outcomes are compared."""
 _MULTIPLIER, _WORD = 0x9E3779B97F4A7C15, (1 << 64) - 1
+_POWERS = [_MULTIPLIER**n & _WORD for n in range(1, 16)]
+_ONES = [0, *accumulate(_POWERS)]
+"""With these, `hashed` for a single context is one sum of products."""
 
 
 class Rivals(NamedTuple):
@@ -62,8 +65,7 @@ class Rivals(NamedTuple):
 
 class Weights:
     def __init__(self, table: Array, names: Mapping[Hashable, int]) -> None:
-        self._table, self._names = [each.data for each in table], names
-        self._weight = lru_cache(maxsize=1 << 16)(self._find_weight)
+        self._table, self._number = [each.data for each in table], _Numbers(names).__getitem__
 
     @classmethod
     def for_pairs(
@@ -88,10 +90,23 @@ class Weights:
         return cls(_fitted(kinds, rivals.is_chosen, rivals.chances, 0.5), names)
 
     def total(self, contexts: Sequence[Context], first_kind: int = 0) -> float:
-        return sum(map(self._weight, count(first_kind), contexts))
+        total, number = 0.0, self._number
+        for weights, context in zip(self._table[first_kind:], contexts, strict=False):
+            key = sum(map(mul, map(number, reversed(context)), _POWERS), _ONES[len(context)])
+            total += weights[(key & _WORD) >> 64 - BITS]
+        return total
 
-    def _find_weight(self, kind: int, context: Context) -> float:
-        return self._table[kind][_hash_of(context, self._names) >> 64 - BITS]
+
+class _Numbers(dict[Hashable, int]):
+    """What stands for a single value in a column."""
+
+    def __init__(self, names: Mapping[Hashable, int]) -> None:
+        self._names = names
+
+    def __missing__(self, value: Hashable) -> int:
+        if not isinstance(value, int) and value not in self._names:
+            return -2
+        return self.setdefault(value, value if isinstance(value, int) else self._names[value])
 
 
 def hashed(columns: Context, size: int) -> Array:
@@ -101,15 +116,6 @@ def hashed(columns: Context, size: int) -> Array:
         hashes += column.astype(np.uint64) + 1
         hashes *= np.uint64(_MULTIPLIER)
     return hashes
-
-
-def _hash_of(context: Context, names: Mapping[Hashable, int]) -> int:
-    """That of a single case, whose strings are not numbered yet."""
-    key = 0
-    for value in context:
-        number = value if isinstance(value, int) else names.get(value, -2)
-        key = (key + 1 + number) * _MULTIPLIER & _WORD
-    return key
 
 
 def _fitted(
@@ -125,8 +131,11 @@ def _fitted(
     used = []
     for rows, columns in kinds:
         slots = (hashed(columns, len(scores[rows])) >> np.uint64(64 - BITS)).astype(int)
-        is_used = np.bincount(slots, minlength=size) > 0
-        used.append((rows, np.flatnonzero(is_used), (np.cumsum(is_used) - 1)[slots]))
+        is_used, places = np.zeros(size, bool), np.empty(size, int)
+        is_used[slots] = True
+        distinct = np.flatnonzero(is_used)
+        places[distinct] = np.arange(len(distinct))
+        used.append((rows, distinct, places[slots]))
     for _, (weights, (rows, slots, places)) in product(
         range(PASSES), zip(table, used, strict=True)
     ):

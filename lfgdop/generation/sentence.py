@@ -99,7 +99,9 @@ class Sentence(NamedTuple):
         faults = tuple(self._faults(credits, inflection))
         # Units are numbered as the tree meets them, which keeps the order of conjuncts.
         numbers: dict[int, int] = {}
-        tree = self._node(self.plan.phrases[-1], words, numbers, 0)
+        root = self.plan.phrases[-1]
+        tree = self._node(root, self.layouts[root].tree, words, numbers, 0)
+        assert tree
         for unit in range(len(units)):
             numbers.setdefault(unit, len(numbers))
         representation = Representation(
@@ -184,23 +186,25 @@ class Sentence(NamedTuple):
         is_slip = word.gives & lexicon.features.clashes and CHECK not in plan.units[owner.unit]
         return faults or [f'agreement: "{word.form}" does not agree'] * bool(is_slip)
 
-    def _node(self, phrase: Phrase, words: list[str], numbers: dict[int, int], depth: int) -> Node:
-        layout, unit = self.layouts[phrase], numbers.setdefault(phrase.unit, len(numbers))
-
-        def built(tree: Branch | int, depth: int) -> Node | None:
-            if depth >= MAX_NESTING:
-                raise Unsayable(phrase.unit, f"its tree would be over {MAX_NESTING} levels deep")
-            if not isinstance(tree, int):
-                children = [built(child, depth + 1) for child in tree.children]
-                return Node(tree.cat, unit, tuple(filter(None, children)))
-            if isinstance(part := layout.parts[tree], Phrase):
-                return self._node(part, words, numbers, depth)
-            place = self.places.get((phrase, tree))
-            return None if place is None else Node(part.cell.cat, unit, (), words[place])
-
-        node = built(layout.tree, depth)
-        assert node
-        return node
+    def _node(
+        self,
+        phrase: Phrase,
+        tree: Branch | int,
+        words: list[str],
+        numbers: dict[int, int],
+        depth: int,
+    ) -> Node | None:
+        """That of a part of a phrase's tree. None for a mark that was dropped."""
+        unit = numbers.setdefault(phrase.unit, len(numbers))
+        if depth >= MAX_NESTING:
+            raise Unsayable(phrase.unit, f"its tree would be over {MAX_NESTING} levels deep")
+        if not isinstance(tree, int):
+            below = [self._node(phrase, each, words, numbers, depth + 1) for each in tree.children]
+            return Node(tree.cat, unit, tuple(filter(None, below)))
+        if isinstance(part := self.layouts[phrase].parts[tree], Phrase):
+            return self._node(part, self.layouts[part].tree, words, numbers, depth)
+        place = self.places.get((phrase, tree))
+        return None if place is None else Node(part.cell.cat, unit, (), words[place])
 
 
 def _append(found: list[_Placed], new: _Placed) -> None:

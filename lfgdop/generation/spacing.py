@@ -12,7 +12,7 @@ import numpy as np
 
 from lfgdop.generation.examples import Examples, is_mark
 from lfgdop.generation.lexicon import Word
-from lfgdop.lfg import Representation, Span, Surface
+from lfgdop.lfg import Span, Surface
 from lfgdop.text import normalize, word_offsets
 
 
@@ -22,14 +22,14 @@ class Spacing:
     def __init__(
         self,
         examples: Examples,
-        sample: Iterable[Representation],
+        sample: Iterable[tuple[Sequence[str], Surface | None]],
         multiwords: dict[str, dict[str, int]],
     ) -> None:
         pairs, self.capitals = Counter[tuple[str, str, bool]](), 0
-        for each in sample:
-            self.capitals += each.words[0][:1].isupper() - each.words[0][:1].islower()
-            keys = [normalize(word).lower() for word in each.words]
-            for place, (a, b) in enumerate(pairwise(each.surface.offsets if each.surface else ())):
+        for words, surface in sample:
+            self.capitals += words[0][:1].isupper() - words[0][:1].islower()
+            keys = [normalize(word).lower() for word in words]
+            for place, (a, b) in enumerate(pairwise(surface.offsets if surface else ())):
                 # Words such as the "de le" of "du" have one place in the text.
                 pairs[keys[place], keys[place + 1], a[1] < b[0]] += a != b
         self.spaces = Counter[tuple[tuple, bool]]()

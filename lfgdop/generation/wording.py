@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable
 from functools import cache, lru_cache
-from itertools import chain, product
+from itertools import chain
 from math import inf, log
 from typing import NamedTuple
 
@@ -25,9 +25,9 @@ ADDING, EACH_ADDED = -6.0, -0.3
 """For saying what the input does not, and for each such atom."""
 BLOCKED, FAR_FETCHED = -10.0, -3.5
 """For *I are* where there is *I am*, unless the rival is this much less likely."""
-MARGIN = 8.0
+MARGIN = 7.0
 """What falls so far below the best is dropped."""
-WIDTH = 12
+WIDTH = 8
 """How many ways of filling one pattern are kept."""
 
 
@@ -180,8 +180,9 @@ class Wordings:
                     (score + more, gives | cell.gives, (*cells, cell))
                     for cell, more in fillers
                     if not cell.gives & barred
+                    for clashing in [bars(cell.gives)]
                     for score, gives, cells in fillings
-                    if not gives & bars(cell.gives)
+                    if not gives & clashing
                 ]
                 if len(fillings) > WIDTH:
                     fillings.sort(key=promise, reverse=True)
@@ -204,27 +205,34 @@ class Wordings:
         likely = union(rest for weight, rest in rests if weight > rests[0][0] - MARGIN)
         # A clause type may be the head's to say, or a mark's.
         lefts = sorted({likely, likely & ~(self.patterns.marked & demand.own)})
-        affinity = self.patterns.affinity
         needed, bars = ~self.lexicon.shared if is_strict else 0, features.bars(own)
-        for (most, (weight, gives, cells)), left in product(
-            self._filled(cat, demand, is_strict), lefts
-        ):
+        affinity = self.patterns.affinity
+        for most, (weight, given, cells) in self._filled(cat, demand, is_strict):
             if most + rests[0][0] < best - MARGIN:
                 break
-            if gives & bars or self._unsaid(gives | own, demand) & needed & ~self.helped:
+            if given & bars or self._unsaid(given | own, demand) & needed & ~self.helped:
                 continue
-            filling = weight, gives | own, cells
-            score, gives, others = self._completed(filling, cat, demand, left, is_strict)
-            more, rest = max(
-                (more + self._fit(gives | rest, demand) + affinity(head, rest, cells), rest)
-                for more, rest in rests
-                if not rest & features.bars(gives)
-            )
-            if not self._unsaid(gives | rest, demand) & needed:
-                shape = self.patterns.shape(cat, cells)
-                found.append((score + more, Wording(gives | rest, shape, head, rest, others)))
-                best = max(best, score + more)
+            beside = [(more + affinity(head, rest, cells), rest) for more, rest in rests]
+            beside.sort(reverse=True)
+            for left in lefts if most + beside[0][0] >= best - MARGIN else ():
+                filling = weight, given | own, cells
+                score, gives, others = self._completed(filling, cat, demand, left, is_strict)
+                more, rest = self._best_rest(beside, gives, demand)
+                if not self._unsaid(gives | rest, demand) & needed:
+                    shape = self.patterns.shape(cat, cells)
+                    found.append((score + more, Wording(gives | rest, shape, head, rest, others)))
+                    best = max(best, score + more)
         return found
+
+    def _best_rest(
+        self, rests: list[tuple[float, int]], gives: int, demand: Demand
+    ) -> tuple[float, int]:
+        """The heaviest are first, and no fit is above 0."""
+        best, bars = (-inf, 0), self.features.bars(gives)
+        for weight, rest in rests:
+            if weight >= best[0] and not rest & bars:
+                best = max(best, (weight + self._fit(gives | rest, demand), rest))
+        return best
 
     def _completed(
         self, filling: Filling, cat: str, demand: Demand, left: int, is_strict: bool

@@ -1,6 +1,7 @@
 """How a neural model is built and trained."""
 
 from dataclasses import dataclass, replace
+from math import log2
 from typing import Any
 
 from lfgdop.errors import UsageError
@@ -12,6 +13,8 @@ DECODERS = ("graph", "seq2seq")
 BY_LANGUAGE = "auto"
 """In place of an encoder's name: training takes one of these two, by the corpus's language."""
 ENGLISH_ENCODER, MULTILINGUAL_ENCODER = "FacebookAI/roberta-base", "FacebookAI/xlm-roberta-base"
+WORDS_SEEN, FEWEST_EPOCHS, MOST_EPOCHS = 1_600_000, 20, 40
+"""By default, training goes on for about so many words, within these bounds."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,10 +30,12 @@ class Settings:
     copy_concepts: bool = True
     restrict: bool = True
     seed: int = 1
-    epochs: int = 20
+    epochs: int | None = None
+    """With None, `scheduled` chooses."""
     batch_words: int = 256
     learning_rate: float = 0.002
     dropout: float = 0.25
+    weight_decay: float = 0.0
     word_size: int = 64
     feature_size: int = 24
     symbol_size: int = 128
@@ -45,12 +50,24 @@ class Settings:
             raise UsageError(f"the decoder must be {' or '.join(DECODERS)}")
         if not (self.inputs or self.vectors or self.encoder):
             raise UsageError("a model needs some inputs, vectors or an encoder")
-        if min(self.epochs, self.encoder_layers, self.batch_words) < 1:
+        sizes = self.epochs, self.encoder_layers, self.batch_words
+        if any(size is not None and size < 1 for size in sizes):
             raise UsageError("epochs, encoder layers and batches must be at least 1")
 
     @property
     def is_paper(self) -> bool:
         return self.preset == "paper"
+
+    def scheduled(self, words: int) -> "Settings":
+        """For a corpus of so many words. The more often it is seen, the more is regularised."""
+        epochs = self.epochs or min(max(WORDS_SEEN // words, FEWEST_EPOCHS), MOST_EPOCHS)
+        doublings = 0 if self.is_paper else min(log2(max(epochs / FEWEST_EPOCHS, 1)), 2)
+        return replace(
+            self,
+            epochs=epochs,
+            dropout=self.dropout + 0.1 * doublings,
+            weight_decay=self.weight_decay + 0.05 * doublings,
+        )
 
 
 PRESETS = {

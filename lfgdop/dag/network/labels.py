@@ -22,6 +22,7 @@ from lfgdop.dag.corpus import Example
 from lfgdop.dag.graph import NODE, Vertex
 from lfgdop.dag.network.encoder import Encoder
 from lfgdop.dag.network.heads import TagHeads, count_tags, summed
+from lfgdop.dag.network.senses import Senses
 from lfgdop.dag.network.tensors import IMPOSSIBLE, Arrays, Batch, Tables, best, collate
 from lfgdop.dag.settings import Settings
 from lfgdop.dag.vocabulary import UNKNOWN, Vocabulary, frequent
@@ -90,7 +91,7 @@ class Labeller(nn.Module):
                 and label in copier.spellings(words, vertex.anchor or 0).values()
             ):
                 generated.add(label)
-        return {
+        return Senses.count(examples) | {
             "rules": rules,
             "generated": sorted(generated),
             "label counts": Counter(vertex.label for _, vertex in nodes),
@@ -108,7 +109,7 @@ class Labeller(nn.Module):
         self.copier = Copier([Rule(*rule) for rule in tables["rules"]])
         self.generated, self.common = Vocabulary(tables["generated"]), Vocabulary(tables["labels"])
         self.counts, self.memory = tables["label counts"], tables["memory"]
-        self.senses = tables["senses"]
+        self.senses, self.nearest = tables["senses"], Senses(tables)
         # The first models had neither of these, and so two features fewer.
         self.endings, self.lexicon = tables.get("endings", {}), set(tables.get("lexicon", ()))
         self.features = 7 if "endings" in tables else 5

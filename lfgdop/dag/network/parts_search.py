@@ -9,6 +9,7 @@ import torch
 from torch import Tensor
 
 from lfgdop.analysis import Sentence
+from lfgdop.dag.boxes import SENSE
 from lfgdop.dag.graph import Dag, Vertex
 from lfgdop.dag.network.encoder import Encoded
 from lfgdop.dag.network.parts import CLOSE, PartsScorer, Words, position
@@ -207,6 +208,11 @@ class _Search:
             labeller.tag_hints(self.sentences[h.sentence].words, vertex, is_training=False)
             for h, vertex in zip(live, vertices, strict=True)
         ]
+        for row, h, vertex in zip(rows, live, vertices, strict=True):
+            if self.pretrained is not None:
+                word = self.pretrained[h.sentence, vertex.anchor or 0]
+                for sense, vote in labeller.nearest.votes(vertex.label, word).items():
+                    row[labeller.tags.columns[SENSE, sense]] += vote
         hints = torch.from_numpy(np.stack(rows)).to(self.device)
         scores = labeller.tag_scores(self.vectors[[h.vector for h in live]], labels, hints)
         words, arcs = (

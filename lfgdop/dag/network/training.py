@@ -59,6 +59,7 @@ def fit(
     parts = [list(examples_of(entries, notation)) for entries in (gold, silver, dev)]
     if not parts[0] or (dev and not parts[2]):
         raise InputError("no sentence of the corpus or of the dev set can be made into a graph")
+    settings = settings.scheduled(sum(len(each.sentence.words) for each in parts[0] + parts[1]))
     examples = _anchored(parts[0] + parts[1], notation, settings)
     notice(str(statistics(example.dag for example in examples)))
     held_out = parts[2][:: sum(len(e.sentence.words) for e in parts[2]) // _DEV_WORDS + 1]
@@ -109,9 +110,11 @@ def _untrained(
     if words:
         network.encoder.set_vectors(table)
     if pretrained:
-        network.encoder.standardise_by([own for own in vectors if own is not None])
+        encoded = [own for own in vectors if own is not None]
+        network.encoder.standardise_by(encoded)
         if isinstance(network.decoder, PartsDecoder):
             network.decoder.labels.describe(pretrained, network.encoder)
+            network.decoder.labels.nearest.remember(examples, encoded, network.encoder)
     return network
 
 
@@ -127,14 +130,18 @@ class _Trainer:
         self.network, self.settings, self.items = network, network.settings, items
         self.dev, self.dev_vectors = dev, dev_vectors
         betas = (0.9, 0.999 if self.settings.is_paper else 0.98)
-        self.optimizer = torch.optim.Adam(network.parameters(), betas=betas, fused=True)
-        self.plan = [self._batches(epoch, gold) for epoch in range(self.settings.epochs)]
+        self.optimizer = torch.optim.AdamW(
+            network.parameters(), betas=betas, weight_decay=self.settings.weight_decay, fused=True
+        )
+        epochs = self.settings.epochs
+        assert epochs
+        with_silver = max(1, round(_SILVER_SHARE * epochs))
+        self.plan = [self._batches(n, None if n < with_silver else gold) for n in range(epochs)]
         self.best: dict[str, Tensor] = {}
 
-    def _batches(self, epoch: int, gold: int) -> list[list[int]]:
-        """Sentences of about one length share a batch, so that little is padding."""
-        with_silver = epoch < max(1, round(_SILVER_SHARE * self.settings.epochs))
-        lengths = [item["length"] for item in self.items[: None if with_silver else gold]]
+    def _batches(self, epoch: int, items: int | None) -> list[list[int]]:
+        """Of the first items. Sentences of about one length share a batch, to save padding."""
+        lengths = [item["length"] for item in self.items[:items]]
         random = np.random.default_rng([self.settings.seed, epoch])
         order = np.argsort(lengths * random.uniform(0.9, 1.1, len(lengths))).tolist()
         words = min(self.settings.batch_words, sum(lengths) // _MIN_BATCHES)

@@ -5,6 +5,7 @@ import torch
 from lfgdop.dop.scorers import finetuning, tuned
 from lfgdop.dop.scorers.finetuning import Plan, Tuner, fine_tune
 from lfgdop.dop.scorers.layers import NO_LABEL
+from lfgdop.dop.scorers.quantised import in_bytes
 from lfgdop.errors import InputError
 
 PLAN = Plan(epochs=2, layers=1, width=8, learning_rate=0.02, output_rate=0.02)
@@ -83,3 +84,17 @@ def test_a_killed_run_resumes_to_the_same_scorer(toy, tiny_encoder, tmp_path, mo
     checkpoint.write_text("my notes")
     with pytest.raises(InputError, match="not a checkpoint"):
         fine_tune(toy, name, checkpoint, PLAN)
+
+
+@pytest.mark.parametrize("rows", [1, 4, 7])
+@pytest.mark.parametrize("size", [16, 3072])
+def test_integer_products_equal_those_in_floating_point(rows, size):
+    """The first row and column are the worst case for overflow."""
+    random, layer = np.random.default_rng(0), torch.nn.Linear(size, 6).requires_grad_(False)
+    weights = random.integers(-127, 128, (6, size), np.int8)
+    inputs, scales = random.standard_normal((1, rows, size), "f"), random.random((6, 1), "f")
+    weights[0], inputs[0, 0] = 127, 1.0
+    wanted = inputs @ (weights * scales).T + layer.bias.numpy()
+    found = in_bytes(layer, weights, scales)(torch.from_numpy(inputs)).numpy()
+    assert found == pytest.approx(wanted, rel=1e-3, abs=size**0.5 / 10)
+    assert in_bytes(layer, weights[:5], scales[:5]) is None

@@ -44,23 +44,31 @@ class TunedEncoder:
 
     @cached_property
     def pretrained(self) -> Pretrained:
-        from lfgdop.encoders import Pretrained, best_device, fastest_type, torch
+        from lfgdop.dop.scorers.quantised import in_bytes
+        from lfgdop.encoders import Pretrained, best_device, torch
 
-        device, tensors = best_device(), {}
-        for name, array in self.tensors.items():
-            if not name.endswith(_SCALES):
-                scales = self.tensors.get(name + _SCALES)
-                tensor = torch.from_numpy(array if scales is None else array * scales)
-                tensors[name] = tensor.to(
-                    fastest_type(device) if tensor.is_floating_point() else None
-                )
-        return Pretrained.restore(tensors).to(device)
+        arrays = {name: each for name, each in self.tensors.items() if not name.endswith(_SCALES)}
+        large = {name: arrays.pop(name) for name in list(arrays) if name + _SCALES in self.tensors}
+        # The large ones are blank at first, so that they need never be in floating point.
+        blanks = {name: torch.zeros(()).expand(each.shape) for name, each in large.items()}
+        pretrained = Pretrained.restore(
+            blanks | {n: torch.from_numpy(a) for n, a in arrays.items()}
+        )
+        model, device = pretrained.model, best_device()
+        for name, weights in large.items():
+            (path, _, field), scales = name.rpartition("."), self.tensors[name + _SCALES]
+            module = model.get_submodule(path)
+            if device.type == "cpu" and (compact := in_bytes(module, weights, scales)):
+                model.set_submodule(path, compact)
+            else:
+                getattr(module, field).data = torch.from_numpy(weights * scales)
+        return pretrained.to(device, torch.float32 if device.type == "cpu" else None)
 
     @property
     def labels(self) -> Mapping[str, Sequence[str]]:
         return self.outputs.word_labels | self.outputs.arc_labels
 
     def score(self, words: Sequence[str]) -> SentenceScores:
-        """A batch would be faster, but in bfloat16 its sentences would sway each other's scores."""
+        """One at a time, since in a batch, sentences would sway the last digits of each other's."""
         (encoded,) = self.pretrained([list(map(normalize, words))], dtype=np.float32)
         return SentenceScores(self.outputs, linear(encoded, self.vectors)[0])

@@ -83,7 +83,9 @@ def ordered(
     figures: Sequence[float]
     match objective:
         case "preds":
-            keys = list(map(preds_structure, analyses)) if len(readings) > 1 else [0]
+            # A search that weighs whole structures gives one reading of each.
+            are_distinct = all(each.preds_weight is not None for each in readings)
+            keys = list(range(len(readings)) if are_distinct else map(preds_structure, analyses))
             heaviest = dict(zip(keys[::-1], readings[::-1], strict=False))
             sums = dict(zip(keys, _summed(keys, chances), strict=False))
             readings = [heaviest[key] for key in sums]

@@ -33,6 +33,7 @@ class Guide(NamedTuple):
     power: float
     """The weight of the grammar's scores."""
     phrases: float
+    spines: float
     arcs: float
     beam: Beam
     height: int
@@ -246,12 +247,12 @@ def _offer_sisters(
                 rule, mother = rules[number], symbols[rules[number].mother]
                 step = rule.score + escape
                 gain, prior = _proposed(evidence, join.word, rule, step, symbol, mother)
-                score = below + guide.power * (step + gain)
+                score = below + guide.power * step + guide.spines * gain
                 merit = score + guide.power * prior
                 if mother.side == side and is_wanted(now, merit):
                     edge = chart.edges[_add(chart, join, rule, merit, score)]
                     edge.head, edge.sister, edge.step = items[a].item, daughter.item, step
-                    edge.scorer = labelled + guide.phrases * paired + guide.power * gain
+                    edge.scorer = labelled + guide.phrases * paired + guide.spines * gain
                     edge.structure = mixed(arc, symbols[daughter.key].annotation)
 
 
@@ -301,7 +302,7 @@ def _offer_mothers(
         for number in range(symbol.unary, symbol.binary):
             rule, mother = rules[number], symbols[rules[number].mother]
             gain, prior = _proposed(evidence, join.word, rule, rule.score, symbol, mother)
-            score = items[head].score + guide.power * (rule.score + gain)
+            score = items[head].score + guide.power * rule.score + guide.spines * gain
             merit = score + guide.power * prior
             if mother.kind == INTERMEDIATE:
                 merit += categories[mother.category]
@@ -310,7 +311,7 @@ def _offer_mothers(
                 merit = score + guide.power * symbol.prior + annotations[labels[rule.mother]]
             if mother.kind != TOP and is_wanted(now, merit):
                 edge = chart.edges[_add(chart, join, rule, merit, score)]
-                edge.head, edge.scorer = items[head].item, guide.power * gain
+                edge.head, edge.scorer = items[head].item, guide.spines * gain
 
 
 @inner

@@ -22,7 +22,7 @@ from lfgdop.dop.scorers.votes import VotedScores
 from lfgdop.dop.sums.derivations import KEPT, Derived, Fragment
 from lfgdop.dop.sums.estimator import rule_symbols
 from lfgdop.dop.sums.fragments import Shape, Word, fragment_of, matching
-from lfgdop.dop.sums.reduction import is_derivable, steps_of, sum_derivations
+from lfgdop.dop.sums.reduction import UNKNOWN, is_derivable, steps_of, sum_derivations
 from lfgdop.lfg import Representation, identity
 
 OPEN_FRAGMENTS, EXACT_OPEN_FRAGMENTS = 6, 200
@@ -121,6 +121,7 @@ class Weighed:
         # Plain dictionaries: a cache of a bound method is a cycle, and would keep the forest alive.
         self._derived: dict[bool, Derived] = {}
         self._uses: dict[tuple[Fragment, bool], FragmentUse | None] = {}
+        self._covers: dict[tuple[str, ...], Array] = {}
 
     def edges(self, tree: int) -> Array:
         return self.forest.take(self.trees.tree(tree))
@@ -164,6 +165,13 @@ class Weighed:
             rule_weight=self.model.rule_uses.astype(float),
         )
         return sum_derivations(counted, self.model.stochastic_factors, self.steps)[self.roots]
+
+    def is_derivable(self, tree: int, broken: tuple[str, ...]) -> bool:
+        """Whether it is without breaking any restriction but these."""
+        if broken not in self._covers:
+            self._covers[broken] = np.full(len(self.steps), UNKNOWN)
+        reduction, cuttable = self.model.compiled.reduction, self.model.cuttable(broken)
+        return is_derivable(reduction, cuttable, self.steps, self.roots[tree], self._covers[broken])
 
     def alone(self, tree: int) -> Weighed:
         edges = self.trees.tree(tree)
@@ -307,9 +315,8 @@ def _relaxed(tree: Tree) -> list[str]:
     last = ["agreement"] * bool(tree.clashes)
     if edges["rule"][0] == NONE:
         return [*relaxed, "fragments", *last]
-    steps, reduction = tree.among.alone(tree.number).steps, model.compiled.reduction
-    needed = ("sisters",) if (steps["rule"] == NONE).any() else ()
+    needed = ("sisters",) if (edges["rule"] == NONE).any() else ()
     # Fewest first. With every restriction broken the tree is known to be derivable.
     choices = (c for n in range(len(model.breakable)) for c in combinations(model.breakable, n))
-    derivable = (c for c in choices if is_derivable(reduction, model.cuttable(c), steps))
+    derivable = (c for c in choices if tree.among.is_derivable(tree.number, c))
     return [*relaxed, *sorted({*needed, *next(derivable, model.breakable)}), *last]

@@ -2,8 +2,8 @@
 
 A type's probability sums over all the corpus subtrees that it matches. So each step keeps its best
 *open* fragments, those that start there and could be part of a larger one, and for each corpus
-subtree with its rule, a list of the open fragments that match it. The subtrees that `runs_of` does
-not list all match alike, so they share one list.
+subtree with its rule, a list of the open fragments that match it. Thousands of subtrees have only
+a few different lists, so those whose parts have the same lists are worked on as one *group*.
 """
 
 from __future__ import annotations
@@ -14,6 +14,8 @@ from typing import NamedTuple
 import numpy as np
 
 from lfgdop.dop.annotated.subtrees import Kind
+from lfgdop.dop.beams import Contest, mixed, offer, settle
+from lfgdop.dop.cuts import Bond
 from lfgdop.dop.kernel import Array, Record, inner, kernel
 from lfgdop.dop.sums.estimator import Reduction
 from lfgdop.dop.sums.reduction import runs_of
@@ -21,6 +23,7 @@ from lfgdop.dop.sums.reduction import runs_of
 KEPT = 3
 """How many derivations of a step may be put in at a cut."""
 ANNOTATED, TOP = int(Kind.ANNOTATED), int(Kind.TOP)
+_BONDS, _MOST_LISTS = len(Bond), 1 << 28
 
 FRAGMENT = np.dtype(
     [
@@ -32,6 +35,37 @@ FRAGMENT = np.dtype(
         *((name, np.float64) for name in ("below", "score")),
     ]
 )
+_GROUP = np.dtype(
+    [
+        # Those of the head and of the sister.
+        *((name, np.int64, 2) for name in ("lists", "bonds")),
+        # The sum over its subtrees.
+        ("weight", np.float64),
+    ]
+)
+
+
+class _Matches(NamedTuple):
+    """Those of one step. List 0 is empty."""
+
+    groups: Array
+    """That of each subtree that `runs_of` lists, and then that of the rest."""
+    lists: Array
+    """[groups]"""
+    starts: Array
+    """[lists + 1]"""
+    fragments: Array
+    weights: Array
+
+
+def _constant(*numbers: list[int]) -> _Matches:
+    groups, lists, starts, fragments = (np.array(each, np.int32) for each in numbers)
+    return _Matches(groups, lists, starts, fragments, np.ones(1))
+
+
+_OF_A_WORD = _constant([1, 0], [0, 1], [0, 0, 1], [0])
+"""A word's one fragment matches its own subtree alone."""
+_NO_MATCHES = _constant([0], [0], [0, 0], [0])
 
 
 class Fragment(NamedTuple):
@@ -50,7 +84,9 @@ class Derived:
         self.steps, self.fragments = steps, np.zeros((len(steps), width), FRAGMENT)
         self.fragments["score"] = -np.inf
         runs, _ = runs_of(reduction, steps)
-        _derive(reduction, factors, steps, runs, 1e6 * shortest, self.fragments)
+        room = (runs["high"] - runs["low"]).max() + 2
+        scratch = (_OF_A_WORD, _NO_MATCHES), np.empty(room, _GROUP), Contest.with_room(room)
+        _derive(reduction, factors, steps, runs, 1e6 * shortest, *scratch, self.fragments)
 
     def best(self, step: int) -> list[Fragment]:
         scores = self.fragments["score"][step, :KEPT]
@@ -75,15 +111,15 @@ def _derive(
     steps: Array,
     runs: Array,
     length_cost: float,
+    given: tuple[_Matches, _Matches],
+    scratch: Array,
+    known: Contest,
     fragments: Array,
 ) -> None:
-    width = fragments.shape[1]
-    # For each step: where each subtree's matches start, their fragments, and their weights.
-    missing = (np.zeros(1, np.int32), np.zeros(0, np.uint16), np.zeros(0))
-    of_a_word = (np.arange(2).astype(np.int32), np.zeros(1, np.uint16), np.ones(1))
+    width, (of_a_word, missing) = fragments.shape[1], given
     matches, sizes = [missing] * (len(steps) + 1), np.zeros(len(steps) + 1, np.int64)
     for number, step in enumerate(steps):
-        rule, own = step.rule, fragments[number]
+        rule, own, run = step.rule, fragments[number], runs[number]
         if step.head < 0:
             own[0].score = step.score + np.log(reduction.nodes[rule] / reduction.total[rule])
             own[0].length, sizes[number] = 1, 1
@@ -91,14 +127,17 @@ def _derive(
             continue
         # The last line and column are for a cut.
         mass, uses = np.zeros((width + 1, width + 1)), np.zeros((width + 1, width + 1), np.int64)
-        mass[width, width], names_only = np.exp(step.score), False
-        chosen, room = np.full(uses.shape, -1), 0
-        run, parts = runs[number], (matches[step.head], matches[step.sister])
+        chosen, room, kinds = np.full(uses.shape, -1), 0, reduction.kinds[rule]
+        parts = matches[step.head], matches[step.sister]
+        tables = factors[kinds[0], kinds[1]], factors[kinds[0], kinds[2]]
+        members = np.zeros(run.high - run.low + 1, np.int32)
+        groups = scratch[: _group(reduction, step, run, runs, parts, known, members, scratch)]
+        _match(groups, tables, parts, step.sister >= 0, mass, uses, chosen, known, missing)
         if rule >= 0:
-            mass[width, width] = 0.0
-            _match(reduction, factors, step, run, runs, parts, mass, uses, chosen, missing)
             mass /= reduction.total[rule]
-            names_only = reduction.kinds[rule, 0] == ANNOTATED or reduction.kinds[rule, 0] == TOP
+        else:
+            mass[width, width] = np.exp(step.score)
+        names_only = rule >= 0 and (kinds[0] == ANNOTATED or kinds[0] == TOP)
 
         options = [(0.0, 0, 0, 0, 0.0, 0.0)][:0]
         sisters = (
@@ -113,10 +152,8 @@ def _derive(
                     length, below = head_length + sister_length, head_score + sister_score
                     score = below + np.log(mass[cell])
                     # One that roots nothing within the maximum depth may still be part of another.
-                    cost = length_cost * (length + (a >= 0 or not names_only)) - max(
-                        score, below - 1e9
-                    )
-                    options.append((cost, a, b, length, below, score))
+                    cost = length_cost * (length + (a >= 0 or not names_only))
+                    options.append((cost - max(score, below - 1e9), a, b, length, below, score))
         for place in np.argsort(np.array([option[0] for option in options]))[:width]:
             _, a, b, length, below, score = options[place]
             fragment, cell = own[sizes[number]], (a if a >= 0 else width, b if b >= 0 else width)
@@ -128,9 +165,10 @@ def _derive(
                 chosen[cell], room = sizes[number], room + uses[cell]
             sizes[number] += 1
         if rule >= 0 and run.needed:
-            starts = np.zeros(run.high - run.low + 2, np.int32)
-            found = matches[number] = starts, np.empty(room, np.uint16), np.empty(room)
-            _match(reduction, factors, step, run, runs, parts, mass, uses, chosen, found)
+            lists, starts = np.zeros(len(groups) + 2, np.int32), np.zeros(len(groups) + 2, np.int32)
+            found = _Matches(members, lists, starts, np.empty(room, np.int32), np.empty(room))
+            _match(groups, tables, parts, step.sister >= 0, mass, uses, chosen, known, found)
+            matches[number] = found
 
 
 @kernel
@@ -142,66 +180,95 @@ def _choices(fragments: Array, size: int) -> list[tuple[int, int, float]]:
 
 
 @inner
-def _match(
+def _group(
     reduction: Reduction,
-    factors: Array,
     step: Record,
     run: Record,
     runs: Array,
-    parts: tuple,
-    mass: Array,
-    uses: Array,
-    chosen: Array,
-    found: tuple,
-) -> None:
-    """For each pair of the parts' open fragments or cuts, sum the subtrees that it matches.
-
-    Or, if ``found`` has room, list there the matches of each pair with a ``chosen`` number.
-    """
-    cut, size, kinds = np.uint16(len(mass) - 1), 0, reduction.kinds[step.rule]
-    (head_starts, heads, head_weights), (sister_starts, sisters, sister_weights) = parts
-    head_run, sister_run = runs[step.head], runs[step.sister]
-    head_table, sister_table = factors[kinds[0], kinds[1]], factors[kinds[0], kinds[2]]
-    starts, numbers, weights = found
-    is_listing = len(starts) > 1
+    parts: tuple[_Matches, _Matches],
+    known: Contest,
+    members: Array,
+    groups: Array,
+) -> int:
+    """Fill in the groups of a step's subtrees, and count them."""
     unlisted, has_rest = reduction.rule_weight[step.rule], run.high - run.low < run.last - run.first
+    size, number, last_key = 0, 0, -1
     for place in range(run.high - run.low + has_rest):
         subtree = run.low + place
         if subtree < run.high:
             weight = reduction.weight[subtree]
             unlisted -= weight
-            low, high = _list_of(reduction.parts[0, subtree], head_run, head_starts)
+            head = _list_of(reduction.parts[0, subtree], runs[step.head], parts[0])
         else:
             subtree, weight = run.first, max(unlisted, 0.0)
-            low, high = (head_starts[-2], head_starts[-1]) if run.rest else (0, 0)
-        start, end = _list_of(reduction.parts[1, subtree], sister_run, sister_starts)
+            head = parts[0].lists[parts[0].groups[-1]] if run.rest else 0
+        sister = _list_of(reduction.parts[1, subtree], runs[step.sister], parts[1])
         head_bond, sister_bond = reduction.bonds[0, subtree], reduction.bonds[1, subtree]
-        sister_cut = sister_table[sister_bond, 0] if step.sister >= 0 else 1.0
-        for i in range(low, high + 1):
-            a, left = (
-                (heads[i], head_table[head_bond, 1] * head_weights[i])
-                if i < high
-                else (cut, head_table[head_bond, 0])
-            )
-            for j in range(start, end + 1):
-                if j < end:
-                    b, factor = sisters[j], left * sister_table[sister_bond, 1] * sister_weights[j]
-                else:
-                    b, factor = cut, left * sister_cut
-                if factor and not is_listing:
-                    mass[a, b] += weight * factor
-                    uses[a, b] += 1
-                elif factor and chosen[a, b] >= 0:
-                    numbers[size], weights[size] = chosen[a, b], factor
-                    size += 1
-        if is_listing:
-            starts[place + 1] = starts[-1] = size
+        key = ((head * _MOST_LISTS + sister) * _BONDS + head_bond) * _BONDS + sister_bond
+        if key != last_key:
+            number, last_key = offer(known, mixed(key, 0), 0.0, 0.0), key
+        group, members[place] = groups[number], number
+        if number == size:
+            group.lists[0], group.lists[1], group.weight = head, sister, 0.0
+            group.bonds[0], group.bonds[1], size = head_bond, sister_bond, size + 1
+        group.weight += weight
+    if not has_rest:
+        members[-1] = size
+    settle(known, 0)
+    return size
 
 
 @inner
-def _list_of(subtree: int, run: Record, starts: Array) -> tuple[int, int]:
-    """Where a part's matches with a subtree start and end."""
+def _list_of(subtree: int, run: Record, matches: _Matches) -> int:
+    """That of a part's matches with a subtree."""
     if not run.first <= subtree < run.last:
-        return 0, 0
-    place = subtree - run.low if run.low <= subtree < run.high else run.high - run.low
-    return starts[place] + 0, starts[place + 1] + 0
+        return 0
+    place = subtree - run.low if run.low <= subtree < run.high else -1
+    return matches.lists[matches.groups[place]]
+
+
+@inner
+def _match(
+    groups: Array,
+    tables: tuple[Array, Array],
+    parts: tuple[_Matches, _Matches],
+    has_sister: bool,
+    mass: Array,
+    uses: Array,
+    chosen: Array,
+    known: Contest,
+    found: _Matches,
+) -> None:
+    """For each pair of the parts' open fragments or cuts, sum the groups that it matches.
+
+    Or, if ``found`` has room, list there the matches of each pair with a ``chosen`` number.
+    """
+    cut, is_listing, (heads, sisters) = len(mass) - 1, len(found.lists) > 1, parts
+    # Equal lists are kept once, and the empty one is the first.
+    lists = offer(known, 0, 0.0, 0.0) + 1
+    for number in range(len(groups)):
+        group, size, key = groups[number], found.starts[lists], 0
+        head_factors, sister_factors = tables[0][group.bonds[0]], tables[1][group.bonds[1]]
+        low, high = heads.starts[group.lists[0]], heads.starts[group.lists[0] + 1]
+        start, end = sisters.starts[group.lists[1]], sisters.starts[group.lists[1] + 1]
+        for i in range(low, high + 1):
+            a, left = cut, head_factors[0]
+            if i < high:
+                a, left = heads.fragments[i], head_factors[1] * heads.weights[i]
+            for j in range(start, end + 1):
+                b, factor = cut, left * (sister_factors[0] if has_sister else 1.0)
+                if j < end:
+                    b, factor = sisters.fragments[j], left * sister_factors[1] * sisters.weights[j]
+                if factor and not is_listing:
+                    mass[a, b] += group.weight * factor
+                    uses[a, b] += 1
+                elif factor and chosen[a, b] >= 0:
+                    found.fragments[size], found.weights[size] = chosen[a, b], factor
+                    key += mixed(chosen[a, b], int(np.float64(factor).view(np.int64)))
+                    size += 1
+        if is_listing:
+            found.lists[number] = offer(known, key, 0.0, 0.0)
+            if found.lists[number] == lists:
+                lists += 1
+                found.starts[lists] = size
+    settle(known, 0)

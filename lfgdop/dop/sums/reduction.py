@@ -22,6 +22,7 @@ from lfgdop.errors import LimitError
 from lfgdop.limits import MAX_WEIGHED_CELLS
 
 ANNOTATED = int(Kind.ANNOTATED)
+UNKNOWN, UNMATCHED = -1, -2
 STEP = np.dtype(
     [
         # Earlier steps or -1, and the rule or -1 for a step that the corpus lacks.
@@ -192,7 +193,9 @@ def _sum_derivations(
                 for bond in range(len(table)):
                     by_bond[side, bond, 0] = table[bond, 0] * (part.sum > 0)
                     by_bond[side, bond, 1] = table[bond, 1] / (part.sum or 1.0)
-            total, listed = _match(reduction, own, head, sister, step.sister >= 0, by_bond, cells)
+            match = cells[own.place : own.place + own.high - own.low]
+            _match(reduction, step, own, head, sister, by_bond, cells, match)
+            total, listed = _weighted(reduction.weight[own.low :], match)
             bond = reduction.bonds[0, own.first]
             own.rest = by_bond[0, bond, 0] + own.rest * by_bond[0, bond, 1] * head.rest
             if own.high - own.low < own.last - own.first:
@@ -205,57 +208,82 @@ def _sum_derivations(
 @inner
 def _match(
     reduction: Reduction,
+    step: Record,
     own: Record,
     head: Record,
     sister: Record,
-    is_binary: bool,
     by_bond: Array,
     cells: Array,
-) -> tuple[float, float]:
-    """Fill in a step's listed matches. Returns their weighted sum, and the sum of the weights."""
-    low, match, total, listed = own.low, cells[own.place :], 0.0, 0.0
-    heads, sisters = reduction.parts[0, low:], reduction.parts[1, low:]
-    head_bonds, sister_bonds = reduction.bonds[0, low:], reduction.bonds[1, low:]
-    weight, left, right = reduction.weight[low:], _lookup(head, cells), _lookup(sister, cells)
-    for n in range(np.uint64(own.high - low)):
-        factor = _factor(left, heads[n], by_bond[0, head_bonds[n]])
-        if is_binary:
-            factor *= _factor(right, sisters[n], by_bond[1, sister_bonds[n]])
-        match[n], total, listed = factor, total + weight[n] * factor, listed + weight[n]
+    match: Array,
+) -> None:
+    """Fill in a step's listed matches."""
+    heads, has_one_bond = reduction.parts[0, own.low :], reduction.one_bond[step.rule]
+    cut, keep = 1.0, 0.0
+    first = last = len(match)
+    if has_one_bond:
+        # The heads that could match are then a run, and need no look at their bonds.
+        bond = reduction.bonds[0, own.first]
+        cut, keep = by_bond[0, bond, 0], by_bond[0, bond, 1]
+        first, last = 0, len(match)
+        if step.sister >= 0:
+            first, last = _with_head_in(reduction, step.rule, head.first, head.last)
+            first, last = first - own.low, last - own.low
+    for n in range(np.uint64(first)):
+        match[n] = cut
+    low, listed, matches = head.low, np.uint64(head.high - head.low), cells[head.place :]
+    for n in range(np.uint64(first), np.uint64(last)):
+        match[n] = cut + keep * matches[min(np.uint64(heads[n] - low), listed)]
+    for n in range(np.uint64(last), np.uint64(len(match))):
+        match[n] = cut
+    for side in range(has_one_bond, 1 + (step.sister >= 0)):
+        parts, bonds = reduction.parts[side, own.low :], reduction.bonds[side, own.low :]
+        _multiply(match, sister if side else head, parts, bonds, by_bond[side], cells)
+
+
+@inner
+def _multiply(
+    match: Array, part: Record, subtrees: Array, bonds: Array, by_bond: Array, cells: Array
+) -> None:
+    # Unsigned, so that one comparison finds whether a subtree lies in a run.
+    size, listed = np.uint64(part.last - part.first), np.uint64(part.high - part.low)
+    first, low, matches = part.first, part.low, cells[part.place :]
+    for n in range(np.uint64(len(match))):
+        own = matches[min(np.uint64(subtrees[n] - low), listed)]
+        own *= np.uint64(subtrees[n] - first) < size
+        match[n] *= by_bond[bonds[n], 0] + by_bond[bonds[n], 1] * own
+
+
+@inner
+def _weighted(weights: Array, match: Array) -> tuple[float, float]:
+    """The weighted sum of some matches, and the sum of their weights."""
+    total = listed = 0.0
+    for n in range(np.uint64(len(match))):
+        total, listed = total + weights[n] * match[n], listed + weights[n]
     return total, listed
 
 
-@inner
-def _lookup(part: Record, cells: Array) -> tuple:
-    """A part's matches, in local variables."""
-    size, listed = np.uint64(part.last - part.first), np.uint64(part.high - part.low)
-    return part.first, size, part.low, listed, cells[part.place :]
-
-
-@inner
-def _factor(lookup: tuple, subtree: int, factors: Array) -> float:
-    # Unsigned, so that one comparison finds whether a subtree lies in a run.
-    first, size, low, listed, matches = lookup
-    match = matches[min(np.uint64(subtree - low), listed)]
-    return factors[0] + factors[1] * match * (np.uint64(subtree - first) < size)
-
-
-def is_derivable(reduction: Reduction, cuttable: Array, steps: Array) -> bool:
+def is_derivable(
+    reduction: Reduction, cuttable: Array, steps: Array, root: int, covers: Array
+) -> bool:
     """Whether a tree has a derivation that cuts only the kinds of bond that are ``cuttable``.
 
     It has if at each step some corpus subtree matches down to the nearest such bonds.
+    ``covers[step]`` keeps that subtree for other trees with the step. It starts as `UNKNOWN`.
     """
-    stack, covers = np.empty((len(steps) + 1, 2), np.int64), np.full(len(steps), -1)
-    return _is_derivable(reduction, cuttable, steps, stack, covers)
+    stack, is_used = np.empty((len(steps) + 1, 2), np.int64), np.zeros(len(steps) + 1, bool)
+    is_used[root] = True
+    return _is_derivable(reduction, cuttable, steps, is_used, stack, covers)
 
 
 @kernel
 def _is_derivable(
-    reduction: Reduction, cuttable: Array, steps: Array, stack: Array, covers: Array
+    reduction: Reduction, cuttable: Array, steps: Array, is_used: Array, stack: Array, covers: Array
 ) -> bool:
-    """``covers[step]`` is the subtree of a higher step that was found to match it too."""
     for number in range(len(steps) - 1, -1, -1):
         rule, head = steps[number].rule, steps[number].head
+        if not is_used[number]:
+            continue
+        is_used[head] = is_used[steps[number].sister] = True
         # A step that the corpus lacks is cut off all round, and is for the caller to judge.
         if head < 0 or rule < 0 or covers[number] >= 0:
             continue
@@ -263,9 +291,10 @@ def _is_derivable(
         if reduction.one_bond[rule] and not cuttable[reduction.bonds[0, low]]:
             low, high = _with_head(reduction, rule, steps[head].rule)
         size = 0
-        while low < high and not size:
+        while low < high and not size and covers[number] == UNKNOWN:
             size, low = _matching(reduction, cuttable, steps, number, low, stack), low + 1
         if not size:
+            covers[number] = UNMATCHED
             return False
         for place in range(size):
             covers[stack[place, 0]] = stack[place, 1]

@@ -10,7 +10,7 @@ from __future__ import annotations
 from collections.abc import Hashable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
-from itertools import chain, islice
+from itertools import chain, islice, repeat, zip_longest
 from operator import attrgetter
 from typing import NamedTuple
 
@@ -34,6 +34,8 @@ from lfgdop.lfg import Representation, identity
 
 MOST_LISTED = 2000
 """The analyses of a pruned chart that are given when all are asked for."""
+STEERED_WORDS = 300
+"""The searches for some constraints stop when they have gone over about so many words in all."""
 
 
 class Request(NamedTuple):
@@ -101,10 +103,13 @@ class Parse:
             self._known.update(each.key for each in plain.structures)
             yield plain
         steerings = _steerings(constraints, likely)
-        attempts = [replace(self.search, steering=each).attempts() for each in steerings]
+        search = replace(self.search, allowance=repeat(True, STEERED_WORDS // len(self.words) + 4))
+        attempts = [replace(search, steering=each).attempts() for each in steerings]
         firsts = self.weighed(chain(*(islice(each, 1) for each in attempts)), constraints)
         yield from sorted(firsts, key=lambda each: -each.structures[0].weight)
-        yield from self.weighed(chain(*attempts), constraints)
+        yield from self.weighed(
+            filter(None, chain.from_iterable(zip_longest(*attempts))), constraints
+        )
 
     def normalised(self, searches: Iterator[Candidates], request: Request) -> Readings | None:
         if not (first := next(searches, None)):

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from itertools import islice
+from itertools import islice, repeat
 from typing import NamedTuple
 
 import numpy as np
@@ -116,6 +116,8 @@ class Search:
     steering: Steering = field(default_factory=Steering)
     trust: float = 1.0
     """The share of their weight that arcs' scores have in guiding it. Ranking is not affected."""
+    allowance: Iterator[bool] = field(default_factory=lambda: repeat(True))
+    """Each run takes one. Several searches may share it."""
 
     def attempts(self) -> Iterator[Found]:
         """Ever wider searches. Each is tried only if it is asked for.
@@ -162,9 +164,6 @@ class Search:
         with suppress(LimitError):
             for word, category in _least(losses):
                 yield from self._given({word: category}, LATER_WIDTHS[0])
-            # Constraints that nothing meets run every search, once for each way of steering.
-            if self.steering.constraints:
-                return
             wary = replace(self, trust=PAIR_TRUST)
             for word, category, following in _least(losses[:-1, :, None] + losses[1:, None, :]):
                 yield from wary._given({word: category, word + 1: following}, 1)
@@ -191,6 +190,8 @@ class Search:
 
     def run(self, beams: Beams, doubt: float, failure: float = -np.inf) -> Found | None:
         """``doubt`` and ``failure`` are the log factors for the steps that look invalid."""
+        if not next(self.allowance, False):
+            return None
         chart = self._chart(beams)
         has_root = len(chart) and chart["word"][-1] == NONE
         return self._unified(chart, beams, doubt, failure, False) if has_root else None

@@ -7,7 +7,6 @@ FOLDER has the models that docs/comparison.md builds. Each figure is `preds`, wi
 
 import shutil
 import sys
-import time
 from collections.abc import Mapping, Sequence
 from itertools import accumulate
 from pathlib import Path
@@ -56,13 +55,9 @@ def after_adding(
     with TemporaryDirectory() as scratch:
         for name in "Fragments alone", BAG:
             bag = lfgdop.Bag(shutil.copy(folder / SYSTEMS[name][0], scratch))
-            start = time.process_time()
             bag.add(added)
-            print(f"{name}: added in {time.process_time() - start:.1f} s")
             systems[f"{name}, after `bag add`"] = scored(bag.path, gold, None)
-        start = time.process_time()
         bag.refresh()
-        print(f"{BAG}: refreshed in {time.process_time() - start:.0f} s")
         systems[f"{BAG}, after `bag refresh`"] = scored(bag.path, gold, None)
     return systems
 

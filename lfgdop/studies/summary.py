@@ -164,11 +164,20 @@ class Summary:
                 mean(trial.bytes / 1e6 for trial in trials) or None,
                 mean(trial.build_seconds for trial in trials),
                 1000 * sum(t.test_seconds for t in trials) / sum(len(t.counts) for t in trials),
+                *_range([trial.build_seconds for trial in trials]),
+                *_range([1000 * t.test_seconds / len(t.counts) for t in trials if t.counts]),
             ]
             for run, trials in self.trials.items()
         ]
         columns = ["run", "sentences", "tokens", "types", "MB", "build s", "ms a sentence"]
-        return Table("costs", "Size and CPU time", columns, rows)
+        columns += ["least s", "most s", "least ms", "most ms"]
+        return Table(
+            "costs", "Size and CPU time, with its range over seeds and folds", columns, rows
+        )
+
+
+def _range(times: Sequence[float]) -> list[Cell]:
+    return [min(times), max(times)] if len(times) > 1 else [None, None]
 
 
 def _whole_mean(sizes: Sequence[int | None]) -> int | None:

@@ -22,6 +22,8 @@ from lfgdop.dop.weights import Weights
 
 DISSENT = 1e-4
 """The scorer's least share. An example may be wrong, or its words may have another reading."""
+GRAMMAR = 300
+"""The vote of the corpus's counts on a word's phrases. Small matches would only mislead there."""
 
 
 class Votes:
@@ -145,7 +147,7 @@ class VotedScores(_Scores):
     def spines(self, symbols: int) -> tuple[Array, Array]:
         n, instances, (words, rows, *_) = len(self.heads), self._instances, self.matches
         found, cast = np.zeros((n, symbols), np.float32), np.bincount(words, self.label_votes, n)
-        own = 1 + DISSENT * cast
+        own = GRAMMAR + DISSENT * cast
         shares = self.label_votes / (own + cast)[words]
         _add_to_spines(instances.spines, instances.spine_ends, words, rows, shares, found)
         return found, np.log(own / (own + cast))

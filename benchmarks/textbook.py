@@ -1,6 +1,7 @@
 """Textbook sentences: python benchmarks/textbook.py BAG [SUITE.tsv]
 
-It prints those whose first analysis lacks what it must hold.
+It prints those whose first analysis lacks what it must hold, and of the others, those that are not
+among the first three that are generated from their parse.
 A check sees through choices of analysis: a preposition stands for its object too, a modal and its
 verb for each other, and XCOMP-PRED for PREDLINK. A check that starts with = is taken literally.
 """
@@ -10,6 +11,8 @@ import re
 import subprocess
 import sys
 from pathlib import Path
+
+import lfgdop
 
 SUITE = Path(__file__).with_suffix(".tsv")
 
@@ -94,10 +97,25 @@ def holds(fact, words, units):
     )
 
 
+def generated_again(bag, sentences):
+    """Case and punctuation do not count."""
+
+    def words(text):
+        return re.findall(r"\w+", text.lower())
+
+    found = 0
+    for sentence, again in zip(sentences, lfgdop.generate(bag, sentences, 3), strict=True):
+        if words(sentence) in map(words, again.texts):
+            found += 1
+        else:
+            print(sentence, "→", *again.texts[:1])
+    return found
+
+
 def main(bag, suite=SUITE):
     rows = [line.split("\t") for line in Path(suite).read_text().splitlines() if line[0] != "#"]
     text = "".join(sentence + "\n" for _, sentence, _ in rows)
-    results, right = parsed(bag, text), 0
+    results, right = parsed(bag, text), []
     for (kind, sentence, expected), record in zip(rows, results, strict=True):
         readings = expected.split("||")
         analyses = record["analyses"][: 5 if len(readings) > 1 else 1]
@@ -117,10 +135,12 @@ def main(bag, suite=SUITE):
                 default=reading.split(),
             )
         ]
-        right += not unmet
         if unmet:
             print(f"{kind}: {sentence}", *unmet)
-    print(f"{right} of {len(rows)} right")
+        else:
+            right.append(sentence)
+    print(f"{len(right)} of {len(rows)} right")
+    print(f"{generated_again(bag, right)} of those are generated again")
 
 
 if __name__ == "__main__":

@@ -36,11 +36,11 @@ LATER_ROOM = 4
 """A later search is given up if its chart is this many times as large as a first one may be."""
 
 # The first search's beams. Margins are in the weighted logs that rank analyses.
-ARCS, BACKBONE, FOREST = Beam(2.5, 4), Beam(4.0, 4), Beam(7.0, 10)
+ARCS, BACKBONE, FOREST = Beam(3.0, 4), Beam(5.0, 5), Beam(7.0, 10)
 """Over a whole sentence. Their sizes are for each word."""
 SHORT_ALLOWANCE = 8
 """Words that are added in that count, since a short sentence is cheap."""
-SIGNATURES, STRUCTURES = Beam(2.5, 48), Beam(7.0, 16)
+SIGNATURES, STRUCTURES = Beam(3.5, 96), Beam(7.0, 16)
 """For the variants of an item, and for the candidates that are weighed by all the factors."""
 LAST_STRUCTURES = Beam(np.inf, 400)
 """The candidates that the widest forest gives, if still more readings are wanted."""
@@ -49,9 +49,9 @@ EARLY_RIVALS, RIVALS, RIVAL_STRUCTURES = 2, 24, Beam(7.0, 3)
 candidates of each. As many again do so for two neighbours."""
 PAIR_TRUST = 0.25
 """The scorer's arcs suit its own categories, so with two others the fragments guide the search."""
-CELL, ENTRIES, SLACK = Beam(2.0, 16), Beam(2.0, 8), 1.0
+CELL, ENTRIES, SLACK = Beam(2.0, 24), Beam(2.0, 8), 1.0
 """For rivals that seldom mean anything else: in a cell, for a word, and around a kept tree."""
-CATEGORIES, NEW_CATEGORY = 9.0, 4 / 9
+CATEGORIES, NEW_CATEGORY = 12.0, 1 / 3
 """The margin of a word's categories in unweighted logs, and its share for one that is new to it."""
 ARC_MERIT = 0.6
 """The weight of arcs in a cell's merits. It is under 1, since rival arcs are real ambiguities."""

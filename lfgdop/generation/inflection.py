@@ -10,7 +10,8 @@ from __future__ import annotations
 import unicodedata
 from collections import Counter
 from collections.abc import Callable
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
+from heapq import nlargest
 from os.path import commonprefix
 
 from lfgdop.generation.lexicon import FREQUENT, OPEN_CLASS, Cell, Lexicon
@@ -35,7 +36,7 @@ class Inflection:
         self.forms = lru_cache(maxsize=1 << 15)(self._forms)
         self._analogy, self._change = cache(self._find_analogy), cache(self._find_change)
         self._models, self._is_bare = cache(self._find_models), cache(self._find_is_bare)
-        self._has_tag = cache(self._find_has_tag)
+        self._votes, self._uses_of_tag = cache(self._find_votes), cache(self._find_uses_of_tag)
 
     def _forms(self, lemma: str, cell: Cell) -> dict[str, int]:
         """Each form in lower case, the commonest first. There is none if no analogy applies."""
@@ -60,9 +61,9 @@ class Inflection:
         lower, paradigm = lemma.lower(), self.lexicon.paradigms.get(lemma, ())
         # No analogy leads from "hide" to "hid", so English has the lemmatiser's dictionary too.
         if self.lexicon.is_english and (listed := _dictionary(lower)):
-            for tag, forms in listed.items():
-                if self._has_tag(cell, tag):
-                    return forms[0]
+            if tags := [tag for tag in listed if self._has_tag(cell, tag)]:
+                # Regular verbs cannot tell "ate" from "eaten", but the whole category can.
+                return listed[max(tags, key=partial(self._uses_of_tag, cell.cat))][0]
             # It lists the adjectives that have degrees, and "beautiful" is not one.
             if "JJ" in listed and (self._has_tag(cell, "JJR") or self._has_tag(cell, "JJS")):
                 return None
@@ -113,15 +114,21 @@ class Inflection:
         is_regular = count >= REGULAR * changes.total() and (count >= FEWEST or change == SAME)
         return change if is_regular else None
 
-    def _find_has_tag(self, cell: Cell, tag: str) -> bool:
+    def _has_tag(self, cell: Cell, tag: str) -> bool:
         """Whether a cell's forms are those that the English dictionary has under some tag."""
-        lemmas = _sample(list(self.words[cell]))
-        votes = [
+        votes, least = self._votes(cell, tag), min(len(self.words[cell]), FEWEST)
+        return len(votes) >= least and sum(votes) >= BARE * len(votes)
+
+    def _find_uses_of_tag(self, cat: str, tag: str) -> int:
+        largest = nlargest(FEWEST, self.lexicon.cells[cat], lambda cell: len(self.words[cell]))
+        return sum(sum(self._votes(cell, tag)) for cell in largest)
+
+    def _find_votes(self, cell: Cell, tag: str) -> list[bool]:
+        return [
             self._usual(lemma, cell) in listed
-            for lemma in lemmas
+            for lemma in _sample(list(self.words[cell]))
             if (listed := _dictionary(lemma).get(tag))
         ]
-        return len(votes) >= min(len(lemmas), FEWEST) and sum(votes) >= BARE * len(votes)
 
 
 def _sample(lemmas: list[str]) -> list[str]:

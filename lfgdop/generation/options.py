@@ -246,7 +246,7 @@ class Options:
             form, is_named = next(iter(forms)), False
             for bit, named in spelled:
                 # Whatever its entry, a pronoun is never said as another pronoun.
-                is_unsaid = stem and bit & self._pronoun and not gives & self._pronoun
+                is_unsaid = stem == "pro" and bit & self._pronoun and not gives & self._pronoun
                 if bit & gives or is_unsaid:
                     if stem and named not in forms and self._has_entry(stem, named, demand):
                         return None

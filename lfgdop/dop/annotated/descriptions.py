@@ -150,7 +150,7 @@ class Description(NamedTuple):
     def parts(self) -> tuple[Description, Description, Description]:
         """An entry's frame, inflection and pro. Together they say what it says.
 
-        The case that a word gives its objects is part of its frame.
+        The case that a word gives its objects is part of its frame, and so is the *it* of *rain*.
         """
         steps, own = self.named_by(), self.variable(SELF)
         # Set members never unify, so all that is said of one must stay in one part.
@@ -162,6 +162,8 @@ class Description(NamedTuple):
         form = self.form()
         governed = set(form.governed if form else ()) - {SUBJECT}
         objects = {to for at, name, to in self.equations if at == own and name in governed}
+        subjects = {to for at, name, to in self.equations if form and (at, name) == (own, SUBJECT)}
+        subjects -= pros
         # An English imperative has the bare form: its mood comes with its unspoken subject.
         values = [value for _, _, value in self.equations]
         is_order = bool(pros) and "imperative" in values and "base" in values
@@ -180,7 +182,8 @@ class Description(NamedTuple):
             if is_free or (holder in pros and attribute in (PRED, "PRON-TYPE")):
                 pro.append(equation)
             elif type(value) is str and holder in steps:
-                (frame if holder in objects else inflection).append(equation)
+                is_selected = holder in objects or (holder in subjects and attribute == "PRON-FORM")
+                (frame if is_selected else inflection).append(equation)
             elif (
                 holder in steps
                 and type(value) is not SemanticForm

@@ -2,6 +2,8 @@
 
 import json
 import random
+from collections import Counter
+from types import SimpleNamespace
 
 import pytest
 
@@ -16,6 +18,8 @@ from lfgdop import (
 )
 from lfgdop.files import shipped
 from lfgdop.formats.jsonl import from_record, result_from_record, to_record
+from lfgdop.generation.inflection import Inflection
+from lfgdop.generation.lexicon import Cell
 from lfgdop.lfg import SemanticForm, governable_functions, violations
 
 CORPORA = shipped("corpora")
@@ -356,3 +360,18 @@ def test_the_command_gives_records_lines_and_fragments(lfgdop, english, corpus, 
     )
     assert done.stdout.splitlines() == ["Kim tries to leave.", "The dog chases the cat.", ""]
     assert lfgdop("generate", english.path).exit_code == 2
+
+
+def test_a_verb_is_not_said_as_a_pronoun_that_its_unit_names(english):
+    clause = unit("sing", "SUBJ", SUBJ=1, CLAUSE_TYPE="decl", TNS_ASP=2, PRON_FORM="it")
+    assert "sang" in generate(english, given(clause, noun("dog"), {"TENSE": "past"})).texts[0]
+
+
+def test_a_participle_is_not_the_past_tense_where_its_own_cell_has_only_regular_verbs():
+    rare, common = Cell("V[pass]", 1), Cell("V[pass]", 2)
+    regular = {lemma: Counter([f"{lemma}ed"]) for lemma in ("walk", "paint", "kick")}
+    words = {rare: regular, common: {"take": Counter(["taken"]), **regular}}
+    lexicon = SimpleNamespace(
+        words=words, cells={"V[pass]": list(words)}, paradigms={}, is_english=True
+    )
+    assert list(Inflection(lexicon).forms("eat", rare)) == ["eaten"]

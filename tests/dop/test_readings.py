@@ -194,3 +194,12 @@ def test_a_full_stop_is_no_noun_even_where_that_would_make_a_sentence(english):
     categories = [each.representation.cstructure.leaves()[-1].cat for each in found]
     assert categories[0] == "PERIOD"
     assert set(categories) <= {"PERIOD", "COMMA"}
+
+
+def test_a_verb_that_was_seen_with_an_expletive_does_not_make_one_of_another_subject():
+    corpus = formats.read_corpus([shipped("corpora/constructions/expletives.conllu")])
+    model = ListedModel(corpus, Settings(tagger=False))
+    found = analyses(model, "The mayor embarrassed the reporters .")[0].representation
+    subject = found.fstructure[found.fstructure[0]["SUBJ"]]
+    assert subject["PRED"].lemma == "mayor"
+    assert "PRON-FORM" not in subject

@@ -17,6 +17,7 @@ from lfgdop.dag.grammar import derive
 from lfgdop.dag.model_file import MODEL
 from lfgdop.dag.network import storage
 from lfgdop.dag.network.model import Network
+from lfgdop.dag.network.parts_search import PartsDecoder
 from lfgdop.dag.network.search import Found
 from lfgdop.dag.notations import FSTRUCTURE, Notation
 from lfgdop.dag.settings import COLUMNS, Settings
@@ -30,6 +31,8 @@ from lfgdop.text import GivenWords, Tokenizer
 
 _READ_AHEAD = 512
 _SCORING_WORDS = 2048
+_MEANINGS_BEAM = 3
+"""F-structures are several times as large, so they are decoded greedily, as the paper does."""
 
 
 class NeuralParser:
@@ -43,7 +46,9 @@ class NeuralParser:
         vocabulary: Sequence[str],
     ) -> None:
         self.network, self.notation, self.pretrained = network.eval(), notation, pretrained
-        self.settings, self.vocabulary, self.beam = network.settings, vocabulary, 1
+        self.settings, self.vocabulary = network.settings, vocabulary
+        is_greedy = notation.name == FSTRUCTURE or not isinstance(network.decoder, PartsDecoder)
+        self.beam = 1 if is_greedy else _MEANINGS_BEAM
 
     def save(self, path: StrPath) -> None:
         """Write all that parsing needs, the pretrained encoder included, to one file."""

@@ -5,7 +5,7 @@ the arc label ``annotation`` (^ SUBJ)=!. It knows labels only as names, and noth
 
     votes      what the chart sees: the corpus's `instances` vote, by how far they are `matching`
     network    what the votes fall back on where the corpus has seen nothing like a word's context
-    tuned      the same with a pretrained encoder
+    tuned      the same with a pretrained encoder, whose large matrices stay `quantised` on a CPU
     counts     the same with no network
 """
 

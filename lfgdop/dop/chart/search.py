@@ -116,6 +116,7 @@ class Search:
     steering: Steering = field(default_factory=Steering)
     trust: float = 1.0
     """The share of their weight that arcs' scores have in guiding it. Ranking is not affected."""
+    takes_proposals: bool = True
     allowance: Iterator[bool] = field(default_factory=lambda: repeat(True))
     """Each run takes one. Several searches may share it."""
 
@@ -137,12 +138,14 @@ class Search:
                 if found := self.run(Beams.of(n, first)._replace(edges=room), DOUBT):
                     yield found
                 break
-        rivals = self._with_other_categories()
+        # An example's own phrases would keep its rivals out of the later searches too.
+        later = replace(self, takes_proposals=False)
+        rivals = later._with_other_categories()
         yield from islice(rivals, EARLY_RIVALS if found else 0)
         with suppress(LimitError):
             for width in sorted({min(each, MOST_WIDTH_WORDS / n) for each in LATER_WIDTHS}):
                 beams = Beams.of(n, width)._replace(edges=LATER_ROOM * _usual_room(n))
-                if width > first and (wider := self.run(beams, DOUBT)):
+                if width > first and (wider := later.run(beams, DOUBT)):
                     yield (found := wider)
         if found:
             # Where the widest search is out of reach, a narrower forest has more to give.
@@ -221,7 +224,8 @@ class Search:
             )
             height = HEIGHT if beams.prune else 3 * model.unary_categories + 5
             # Proposals are votes, and they stand in for the weights of steps.
-            powers = weights.fragments, weights.phrases, min(weights.fragments, weights.heads)
+            proposals = min(weights.fragments, weights.heads) * self.takes_proposals
+            powers = weights.fragments, weights.phrases, proposals
             guide = Guide(*powers, beams.arc_merit, beams.cell, height)
             chart = fill_chart(model.backbone, chart, evidence, guide, beams.edges)
         if chart is None:

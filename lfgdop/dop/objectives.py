@@ -84,7 +84,7 @@ def ordered(
     match objective:
         case "preds":
             # A search that weighs whole structures gives one reading of each.
-            are_distinct = all(each.preds_weight is not None for each in readings)
+            are_distinct = len(readings) < 2 or all(r.preds_weight is not None for r in readings)
             keys = list(range(len(readings)) if are_distinct else map(preds_structure, analyses))
             heaviest = dict(zip(keys[::-1], readings[::-1], strict=False))
             sums = dict(zip(keys, _summed(keys, chances), strict=False))

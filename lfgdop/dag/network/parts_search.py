@@ -208,8 +208,8 @@ class _Search:
             labeller.tag_hints(self.sentences[h.sentence].words, vertex, is_training=False)
             for h, vertex in zip(live, vertices, strict=True)
         ]
-        for row, h, vertex in zip(rows, live, vertices, strict=True):
-            if self.pretrained is not None:
+        if self.pretrained is not None:
+            for row, h, vertex in zip(rows, live, vertices, strict=True):
                 word = self.pretrained[h.sentence, vertex.anchor or 0]
                 for sense, vote in labeller.nearest.votes(vertex.label, word).items():
                     row[labeller.tags.columns[SENSE, sense]] += vote

@@ -74,10 +74,12 @@ class Senses(nn.Module):
 
     def votes(self, label: str | None, word: Tensor) -> dict[str, float]:
         """The log factor for each known sense of a label at a word."""
-        votes = {
-            sense: (_SHARPNESS * self.vectors[rows].float() @ _direction(word)).logsumexp(0).item()
-            for sense, rows in self.rows.get(label, {}).items()
-        }
+        votes = {}
+        if label in self.rows:
+            direction = _direction(word)
+            for sense, rows in self.rows[label].items():
+                likeness = _SHARPNESS * self.vectors[rows].float() @ direction
+                votes[sense] = likeness.logsumexp(0).item()
         best = max(votes.values(), default=0.0)
         known = self.known.get(label, ()) if self.rows else ()
         return {sense: _LEAD + _WEIGHT * (votes.get(sense, best) - best) for sense in known}

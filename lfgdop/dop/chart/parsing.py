@@ -107,9 +107,8 @@ class Parse:
         attempts = [replace(search, steering=each).attempts() for each in steerings]
         firsts = self.weighed(chain(*(islice(each, 1) for each in attempts)), constraints)
         yield from sorted(firsts, key=lambda each: -each.structures[0].weight)
-        yield from self.weighed(
-            filter(None, chain.from_iterable(zip_longest(*attempts))), constraints
-        )
+        in_turn = filter(None, chain.from_iterable(zip_longest(*attempts)))
+        yield from self.weighed(in_turn, constraints)
 
     def normalised(self, searches: Iterator[Candidates], request: Request) -> Readings | None:
         if not (first := next(searches, None)):

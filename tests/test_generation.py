@@ -21,6 +21,7 @@ from lfgdop.formats.jsonl import from_record, result_from_record, to_record
 from lfgdop.generation.inflection import Inflection
 from lfgdop.generation.lexicon import Cell
 from lfgdop.lfg import SemanticForm, governable_functions, violations
+from lfgdop.lfg.ignoring import without
 
 CORPORA = shipped("corpora")
 TAUGHT = ("auxiliaries", "control", "coordination", "fronting", "questions", "relatives")
@@ -169,6 +170,33 @@ def test_gapping_inversion_and_extraposition_come_back(tmp_path):
             for a, b in zip(sample, said, strict=True)
         ]
         assert sum(same) > len(same) / 2, name
+
+
+@pytest.mark.parametrize(
+    ("names", "texts"),
+    [
+        (("passives",), ["My brother got fired.", "The window got smashed by a ball."]),
+        (("questions", "passives"), ["Am I needed?", "Why was I invited?"]),
+        (
+            ("comparatives", "nominals", "predicates"),
+            ["They bought more chairs than they needed.", "We grow more apples than we can eat."],
+        ),
+    ],
+)
+def test_rare_auxiliaries_and_comparatives_come_back_without_check(tmp_path, names, texts):
+    corpus = constructions(*names)
+    generator = BagGenerator(build_bag(corpus, tmp_path / "bag.db", COUNTS).path)
+    by_text = {each.surface.text: without(each, ["CHECK"]) for each in corpus}
+    assert [generate(generator, by_text[text]).texts[0] for text in texts] == texts
+
+
+def test_a_comma_that_opens_a_last_item_is_closed(tmp_path):
+    corpus = constructions("relatives", "nominals", "mixed")
+    generator = BagGenerator(build_bag(corpus, tmp_path / "bag.db", COUNTS).path)
+    sample = [each for each in corpus if each.words.count(",") == 2 and "relatives" in each.id]
+    commas = [result.texts[0].count(",") for result in generate(generator, sample)]
+    assert 2 in commas
+    assert 1 not in commas
 
 
 def test_anchors_numbers_and_the_order_of_sets_change_nothing(english, corpus, unseen):

@@ -187,8 +187,10 @@ def _as_verb(entry: Entry, word: Word, atoms: dict[str, str]) -> dict[str, str]:
 
 def _as_auxiliary(entry: Entry, word: Word, atoms: dict[str, str]) -> dict[str, str]:
     atoms.pop("VFORM", None)
-    meanings = table("words")["auxiliaries"]
-    atoms |= {"PASSIVE": "+"} if entry.subtype == "pass" else meanings.get(word.lemma, {})
+    if entry.subtype == "pass":
+        atoms |= {"PASSIVE": "+"} | table("words")["passive_auxiliaries"].get(word.lemma, {})
+    else:
+        atoms |= table("words")["auxiliaries"].get(word.lemma, {})
     if entry.subtype == "pass" and word.tag == "VBG":
         atoms["TNS-ASP PROG"] = "+"  # "Being" shows it, whatever label the "be" before it has.
     if not atoms and word.features.get("VerbForm") != "Inf":

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Container, Iterator, Mapping
 
+import numpy as np
+
 from lfgdop.dop.annotated.descriptions import MOTHER, SELF, Description
 from lfgdop.generation.examples import LAST, Examples
 from lfgdop.generation.options import Choice
@@ -15,26 +17,39 @@ FEWEST = 3
 
 
 class Extraposition:
-    """A modifier's daughter is extraposed if the corpus mostly does that with its lemma, under
-    a head of the same category."""
+    """A modifier's daughter is extraposed if the corpus mostly does that with its word, under
+    a head of the same category. Only a modifier that precedes its head shows the difference."""
 
     def __init__(self, examples: Examples, governable: frozenset[str]) -> None:
         self._staying = {*governable, MEMBERS, LAST}
         daughters, owner, setting = examples.daughters, examples.owner, examples.setting
+        head = np.zeros_like(owner)
+        head[examples.top[examples.heads]] = examples.heads
+        precedes = np.arange(len(owner)) < head[owner]
+        before, after = (
+            examples.counted(setting.cat[each], setting.cat[owner[each]])
+            for each in (daughters[precedes[daughters]], daughters[~precedes[daughters]])
+        )
+        self._preceding = set(before - after)
+        """The categories of a modifier and of a head that it mostly precedes."""
+
         is_far = examples.annotated(lambda each: _is_far(each, examples.roles))[daughters]
-        far, near = daughters[is_far], daughters[~is_far]
-        moved = examples.counted(setting.key[far], setting.cat[owner[far]])
+        far, near = daughters[is_far], daughters[~is_far & precedes[owner[daughters]]]
+        moved = examples.counted(setting.key[far], setting.cat[far], setting.cat[owner[far]])
         self._usual = {kind: count for kind, count in moved.items() if count >= FEWEST}
-        above = examples.role[owner[near]], setting.cat[owner[owner[near]]]
-        for (key, role, cat), count in examples.counted(setting.key[near], *above).items():
-            if (key, cat) in self._usual and role not in self._staying:
-                self._usual[key, cat] -= count
+        kinds = setting.key[near], setting.cat[near], setting.cat[owner[owner[near]]]
+        for (role, *kind), count in examples.counted(examples.role[owner[near]], *kinds).items():
+            if tuple(kind) in self._usual and role not in self._staying:
+                self._usual[*kind] -= count
 
     def among(self, choices: Mapping[Phrase, Choice]) -> Iterator[Phrase]:
         for phrase in choices:
             if (mother := phrase.mother) and mother.mother and mother.role not in self._staying:
-                kind = phrase.key, choices[mother.mother].setting.cat
-                if self._usual.get(kind, 0) > 0 and mother.form and phrase.form:
+                cat, modifier, head = (
+                    choices[each].setting.cat for each in (phrase, mother, mother.mother)
+                )
+                is_usual = self._usual.get((phrase.key, cat, head), 0) > 0
+                if is_usual and (modifier, head) in self._preceding and mother.form and phrase.form:
                     yield phrase
 
 

@@ -26,6 +26,8 @@ OPEN_CLASS = 20
 """A cell with so many lemmas takes a new one freely."""
 FREQUENT = 10
 """A lemma with so many tokens has shown what it demands."""
+ATTESTED = 3
+"""What the corpus has so often is no slip."""
 RARE = 1e-4
 """The weight of what the corpus gives no reason to expect."""
 OFTEN = 0.05
@@ -137,7 +139,7 @@ class Lexicon:
                 types[group].add(bit)
         for (group, gives), cells in variants.items():
             forms = sum((self.words[cell][""] for cell in cells), Counter[str]())
-            if forms.total() >= FREQUENT:
+            if forms.total() >= ATTESTED:
                 cells += [Cell(cells[0].cat, gives | bit) for bit in sorted(types[group])]
             for cell in cells:
                 known[cell], self.words[cell][""] = max(known[cell], 1), forms

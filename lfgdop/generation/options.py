@@ -159,6 +159,8 @@ class Options:
         speaker = phrase.conjuncts[0] if phrase.conjuncts else phrase
         selector = selector._replace(key=speaker.key)
         daughters = [Daughter(d.role, below[d][0].setting.cat, d.key) for d in speaker.daughters]
+        named = [word for word in options[0][1].words if word.is_fixed and not word.lemma]
+        daughters += [Daughter(word.cell.cat, word.cell.cat, word.form) for word in named]
 
         def vote(shape: int, force: str) -> float:
             score = self.selection.by_rest(shape, force, selector, daughters)

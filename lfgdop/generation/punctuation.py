@@ -1,8 +1,8 @@
 """The marks between a phrase's items, and at its edges.
 
 Each gap gets one of the marks that the corpus has between the same two roles, or none. At the end
-of a phrase, it is one that ends such phrases. Quotation marks
-leave no trace in an f-structure, and so are never supplied.
+of a phrase, it is one that ends such phrases, or else the one that opened its last item, as in
+*Kim, a doctor, left*. Quotation marks leave no trace in an f-structure, and so are never supplied.
 """
 
 from __future__ import annotations
@@ -25,6 +25,7 @@ from lfgdop.lfg import MEMBERS
 
 LEAST, ENOUGH = 0.03, 20
 """A mark is considered if it has this share of the gaps between two roles, or so many of them."""
+PAUSES = (",", ";", "\uff0c", "\u3001")
 
 
 def bracket(form: str) -> int:
@@ -73,6 +74,7 @@ class Punctuation:
         gaps = usual[rivals.case]
         contexts = _contexts(rivals.outcome, rows(left, gaps), rows(right, gaps), is_list[gaps])
         self._weights = Weights.for_rivals(contexts, rivals, examples.names)
+        self._paired = _paired(examples)
         self._mark = lru_cache(maxsize=1 << 14)(self._find_mark)
 
     def between(self, items: Sequence[Item], setting: Setting, role: str) -> list[Word | None]:
@@ -80,6 +82,8 @@ class Punctuation:
         edge = _edge(setting, (role, setting.force), 0)
         is_list = sum(item.role in (MEMBERS, LAST) for item in items) > 2
         found = [self._mark(left, right, is_list) for left, right in pairwise((edge, *items, edge))]
+        if (opener := found[-2]) and (opener.form, items[-1].role) in self._paired:
+            found[-1] = found[-1] or opener
         if sum(bracket(mark.form) for mark in found if mark):
             return [None if mark and bracket(mark.form) else mark for mark in found]
         return found
@@ -93,6 +97,25 @@ class Punctuation:
                 for mark, prior in options
             ]
         return max(options, key=lambda each: each[1])[0] or None
+
+
+def _paired(examples: Examples) -> set[tuple[str, str]]:
+    """Pauses, and the roles of last items after them that another mostly follows. A conjunct's
+    pause only parts it from its sister."""
+    nodes, phrases, words = examples.item_nodes, examples.item_phrases, examples.words
+    is_mark = examples.is_mark[nodes] & examples.item_is_word
+    spoken = np.flatnonzero(~is_mark)
+    last = spoken[np.diff(phrases[spoken], append=-1) != 0]
+    last = last[is_mark[last - 1] & (phrases[last - 1] == phrases[last])]
+    last = last[~examples.is_conjunct[nodes[last]]]
+    openers, roles = examples.word[nodes[last - 1]], examples.items.role[last]
+    following = words[words.searchsorted(examples.end[nodes[last]]) % len(words)]
+    is_inside = ~np.isin(following, words[examples.is_initial])
+    closed, unclosed = (
+        examples.counted(openers[each & is_inside], roles[each & is_inside])
+        for each in (examples.word[following] == openers, ~examples.is_mark[following])
+    )
+    return {pair for pair in closed - unclosed if pair[0] in PAUSES}
 
 
 def _gaps(examples: Examples) -> tuple[Array, Item, Item, Array]:

@@ -10,8 +10,9 @@ the corpus to fit them, and single values to ask.
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Mapping, Sequence
+from functools import lru_cache, partial
 from itertools import accumulate, product
-from operator import mul
+from operator import call, mul
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -65,7 +66,8 @@ class Rivals(NamedTuple):
 
 class Weights:
     def __init__(self, table: Array, names: Mapping[Hashable, int]) -> None:
-        self._table, self._number = [each.data for each in table], _Numbers(names).__getitem__
+        number, remember = _Numbers(names).__getitem__, lru_cache(maxsize=1 << 13)
+        self._weights = [remember(partial(_weight, each.data, number)) for each in table]
 
     @classmethod
     def for_pairs(
@@ -90,11 +92,12 @@ class Weights:
         return cls(_fitted(kinds, rivals.is_chosen, rivals.chances, 0.5), names)
 
     def total(self, contexts: Sequence[Context], first_kind: int = 0) -> float:
-        total, number = 0.0, self._number
-        for weights, context in zip(self._table[first_kind:], contexts, strict=False):
-            key = sum(map(mul, map(number, reversed(context)), _POWERS), _ONES[len(context)])
-            total += weights[(key & _WORD) >> 64 - BITS]
-        return total
+        return sum(map(call, self._weights[first_kind:], contexts))
+
+
+def _weight(weights: Sequence[Any], number: Callable[[Hashable], int], context: Context) -> float:
+    key = sum(map(mul, map(number, reversed(context)), _POWERS), _ONES[len(context)])
+    return weights[(key & _WORD) >> 64 - BITS]
 
 
 class _Numbers(dict[Hashable, int]):

@@ -2,7 +2,8 @@
 
 Its function and its governor select one: the XCOMP of *want* has *to*. A later conjunct's is
 selected by the first one's, as in *singing and dancing*. Its daughters count too: *not* brings
-*do*. A first conjunct stands for its set, and has the shape of the set's auxiliary if there is one.
+*do*. So do the words that its atoms name: *that* keeps out *to*. A first conjunct stands for its
+set, and has the shape of the set's auxiliary if there is one.
 """
 
 from __future__ import annotations
@@ -111,12 +112,16 @@ class Selection:
         self, examples: Examples, phrases: Array, rivals: Rivals, force: Array, selector: Selector
     ) -> None:
         # Each row of the rivals is repeated for each daughter of its phrase.
-        daughters = examples.daughters[np.argsort(examples.owner[examples.daughters])]
-        owners, mothers = examples.owner[daughters], phrases[rivals.case]
+        named = np.flatnonzero(examples.is_named & ~examples.has_form)
+        nodes, setting = examples.daughters, examples.setting
+        of_phrases = Daughter(examples.role[nodes], setting.cat[nodes], setting.key[nodes])
+        of_words = Daughter(examples.cat[named], examples.cat[named], examples.word[named])
+        owners = np.append(examples.owner[nodes], examples.top[named])
+        daughters = rows(Daughter(*map(np.append, of_phrases, of_words)), owners.argsort())
+        owners, mothers = np.sort(owners), phrases[rivals.case]
         start, end = (owners.searchsorted(mothers, side) for side in ("left", "right"))
         row = np.repeat(np.arange(len(mothers)), end - start)
-        chosen = daughters[start[row] + np.arange(len(row)) - row.searchsorted(row)]
-        daughter = rows(Daughter(examples.role, examples.setting.cat, examples.setting.key), chosen)
+        daughter = rows(daughters, start[row] + np.arange(len(row)) - row.searchsorted(row))
 
         known = examples.known()
         governor_cat = examples.numbered(

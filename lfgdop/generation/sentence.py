@@ -15,7 +15,7 @@ from lfgdop.generation.inflection import Inflection
 from lfgdop.generation.lexicon import Lexicon, Word
 from lfgdop.generation.options import Choice
 from lfgdop.generation.plan import Phrase, Plan, Unsayable, bundle_at, name_of
-from lfgdop.generation.punctuation import bracket
+from lfgdop.generation.punctuation import PAUSES, bracket
 from lfgdop.generation.spacing import Spacing
 from lfgdop.generation.trees import Branch
 from lfgdop.lfg import (
@@ -30,8 +30,6 @@ from lfgdop.lfg import (
     renumber,
 )
 from lfgdop.limits import MAX_NESTING
-
-PAUSES = (",", ";", "\uff0c", "\u3001")
 
 
 class Layout(NamedTuple):

@@ -40,9 +40,11 @@ class _Clues(NamedTuple):
     head: Any
 
 
-def _contexts(form: Any, last_letter: Any, cat: Any, clues: _Clues) -> list[Context]:
-    """The first is for all forms that end alike: those that end as *l'* does precede a vowel."""
-    return [(last_letter, clues.next_letter), (form, cat), *((form, clue) for clue in clues)]
+def _contexts(form: Any, first: Any, last: Any, cat: Any, clues: _Clues) -> list[Context]:
+    """Forms with the same ``first`` or ``last`` letter share what they learn: those that begin as
+    *'m* does need a word before them, and those that end as *l'* does precede a vowel."""
+    shared = (first, clues.letter_before), (last, clues.next_letter)
+    return [*shared, (form, cat), *((form, clue) for clue in clues)]
 
 
 class Spelling:
@@ -65,8 +67,10 @@ class Spelling:
         free = self._with_a_choice(examples)
         lemmas = (examples.key[words] * has_form)[free]
         rivals = Rivals.of(lemmas * len(known) + cats[free], forms[free])
-        cases, last = free[rivals.case], examples.numbered(lambda n: known[n][-1:], rivals.outcome)
-        contexts = _contexts(rivals.outcome, last, cats[cases], rows(clues, cases))
+        first = examples.numbered(lambda n: known[n][:1], rivals.outcome)
+        last = examples.numbered(lambda n: known[n][-1:], rivals.outcome)
+        cases = free[rivals.case]
+        contexts = _contexts(rivals.outcome, first, last, cats[cases], rows(clues, cases))
         self.weights = Weights.for_rivals(contexts, rivals, examples.names)
 
     def _with_a_choice(self, examples: Examples) -> Array:
@@ -108,7 +112,8 @@ class Spelling:
         return found
 
     def _factor(self, word: Word, clues: _Clues) -> float:
-        return exp(self.weights.total(_contexts(word.form, word.form[-1], word.cell.cat, clues)))
+        form = word.form
+        return exp(self.weights.total(_contexts(form, form[0], form[-1], word.cell.cat, clues)))
 
     def _options(self, word: Word, spare: int) -> dict[Word, float]:
         """Its forms with their counts, or nothing if there is no choice."""

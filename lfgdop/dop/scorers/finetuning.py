@@ -40,7 +40,9 @@ _DROPOUT, _IMPOSSIBLE = 0.1, -1e4
 
 class Plan(NamedTuple):
     epochs: int
-    layers: int = 8
+    layers: int = 12
+    tuned_layers: int = 8
+    """The uppermost. Those under them stay as they are, which saves time and memory."""
     width: int = 192
     batch_words: int = 400
     learning_rate: float = 1e-4
@@ -48,7 +50,7 @@ class Plan(NamedTuple):
 
 
 def plan_for(words: int) -> Plan:
-    return Plan(epochs=min(max(3, round(700_000 / words)), 20))
+    return Plan(epochs=min(max(3, round(900_000 / words)), 20))
 
 
 def fine_tune(
@@ -111,6 +113,8 @@ class Tuner:
         model = self.pretrained.model.train().requires_grad_(True)
         # Pieces that the corpus lacks should stay near those that it has. It also saves time.
         model.get_input_embeddings().requires_grad_(False)
+        for each in _under_layer(model, model.config.num_hidden_layers - plan.tuned_layers):
+            each.requires_grad_(False)
         tuned = [each for each in model.parameters() if each.requires_grad]
         self.parameters, self.rates = self.own + tuned, (plan.output_rate, plan.learning_rate)
         groups = [{"params": self.own}, {"params": tuned}]
@@ -195,6 +199,13 @@ class Tuner:
             parameter.detach().copy_(tensors.pop(str(number)))
         restore_moments(self.optimizer, tensors)
         return int(header["steps"])
+
+
+def _under_layer(model: torch.nn.Module, layer: int) -> list[torch.Tensor]:
+    """The parameters that come before a layer's own. None do if the layers share theirs."""
+    named = list(model.named_parameters())
+    first = next((at for at, (name, _) in enumerate(named) if f".{layer}." in name), 0)
+    return [each for _, each in named[: first if layer > 0 else 0]]
 
 
 def _linear(inputs: torch.Tensor, weights: torch.Tensor) -> torch.Tensor:

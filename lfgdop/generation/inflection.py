@@ -15,6 +15,7 @@ from heapq import nlargest
 from os.path import commonprefix
 
 from lfgdop.generation.lexicon import FREQUENT, OPEN_CLASS, Cell, Lexicon
+from lfgdop.text.dictionary import english_dictionary
 from lfgdop.text.lemmas import analogy
 
 REGULAR, FEWEST = 0.9, 3
@@ -149,9 +150,7 @@ def _last_vowel(word: str) -> str:
 
 @lru_cache(maxsize=1 << 12)
 def _dictionary(lemma: str) -> dict[str, tuple[str, ...]]:
-    from lemminflect import getAllInflections
-
-    listed = getAllInflections(lemma)
+    listed = english_dictionary().getAllInflections(lemma)
     # It leaves out a participle that is spelled as the past tense is, or one of its spellings.
     is_like_past = "VBD" in listed and set(listed.get("VBN", ())) < set(listed["VBD"])
     return listed | {"VBN": listed["VBD"]} if is_like_past else listed

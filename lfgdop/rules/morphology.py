@@ -20,6 +20,7 @@ from lfgdop.rules.transducers import (
     read_transducer,
     reader_of,
 )
+from lfgdop.text.dictionary import english_dictionary
 
 _OTHER_FORMS = (".att", ".pl", ".prolog", ".foma", ".fomabin", ".bin", ".fst", ".txt")
 _ANALYSERS = ("ANALYZE", "ANALYZE USEFIRST", "ANALYZE USEALL")
@@ -258,11 +259,10 @@ def _english_readings(word: str) -> Iterator[tuple[str, str]]:
     elif word in _BE:
         yield from (("be", f"+Verb {tags}") for tags in _BE[word])
     elif word.islower():
-        from lemminflect import getAllInflections, getAllLemmas
-
-        for upos, lemmas in getAllLemmas(word).items():
+        dictionary = english_dictionary()
+        for upos, lemmas in dictionary.getAllLemmas(word).items():
             for lemma in lemmas if upos != "AUX" else ():
-                forms = getAllInflections(lemma, upos)
+                forms = dictionary.getAllInflections(lemma, upos)
                 # A participle is listed only for irregular verbs, and every noun as a mass noun.
                 forms = {"VBN": forms.get("VBD", ())} | forms
                 tags = {tag for tag, spellings in forms.items() if word in spellings}

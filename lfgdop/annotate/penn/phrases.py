@@ -11,6 +11,7 @@ from lfgdop.annotate.tables import remembered
 from lfgdop.annotate.trees import is_empty, label_of
 from lfgdop.lfg import Node
 from lfgdop.text import normalize
+from lfgdop.text.dictionary import english_dictionary
 
 _TRACE = re.compile(r"(.*?)(?:-(\d+))?", re.DOTALL)
 _INFLECTED = {"NNS": "NOUN", "JJR": "ADJ", "JJS": "ADJ"} | dict.fromkeys(
@@ -78,9 +79,8 @@ def _lemma(word: str, tag: str, tags: TagSet) -> str:
         # Names and abbreviations keep their capitals: "QTLs" is the plural of "QTL".
         return (tag == "NNS" and word.removesuffix("s")) or word
     if tag in _INFLECTED and plain.isascii() and plain.isalpha():
-        from lemminflect import getLemma
-
-        return str(next(iter(getLemma(plain, _INFLECTED[tag])), "") or plain)
+        lemmas = english_dictionary().getLemma(plain, _INFLECTED[tag])
+        return str(next(iter(lemmas), "") or plain)
     return plain
 
 

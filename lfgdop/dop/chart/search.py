@@ -218,13 +218,14 @@ class Search:
         best, spans = annotations.max(axis=1), steering.spans(n)
         chart = dependency_forest(arcs, best, spans, beams.arcs.margin, beams.edges)
         if chart is not None and len(chart):
-            spines = self.scores.spines(len(model.grammar.symbols))
+            voters = self.scores if self.takes_proposals else self.scores.unvoted
+            spines = voters.spines(len(model.grammar.symbols))
             evidence = Evidence(
                 *self._categories(beams.categories), annotations, labels["phrases"], *spines
             )
             height = HEIGHT if beams.prune else 3 * model.unary_categories + 5
             # Proposals are votes, and they stand in for the weights of steps.
-            proposals = min(weights.fragments, weights.heads) * self.takes_proposals
+            proposals = min(weights.fragments, weights.heads)
             powers = weights.fragments, weights.phrases, proposals
             guide = Guide(*powers, beams.arc_merit, beams.cell, height)
             chart = fill_chart(model.backbone, chart, evidence, guide, beams.edges)

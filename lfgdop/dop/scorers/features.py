@@ -24,7 +24,7 @@ _LEAST_WORDS = 1000
 
 
 class Dictionary(NamedTuple):
-    """It is kept in the bag, since LemmInflect is slow to load."""
+    """It is kept in the bag, so that the network sees what it was trained on."""
 
     words: Array
     """Hashes, in order, after a zero."""

@@ -113,6 +113,10 @@ class Unvoted(_Scores):
         self.lemmas = ("",) * len(self.heads)
         """Those that came with the input."""
 
+    @property
+    def unvoted(self) -> Unvoted:
+        return self
+
     def _arcs(self, dependents: Array, heads: Array, numbers: Array) -> dict[str, Array]:
         scores = self._scores.arcs(dependents, heads)
         return {kind: self._columns[kind].of(scores[kind]) for kind in ARC_KINDS}

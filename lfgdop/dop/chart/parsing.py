@@ -10,8 +10,8 @@ from __future__ import annotations
 from collections.abc import Hashable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
-from itertools import chain, islice, repeat, zip_longest
-from operator import attrgetter
+from itertools import chain, islice, repeat, takewhile, zip_longest
+from operator import attrgetter, length_hint
 from typing import NamedTuple
 
 import numpy as np
@@ -108,7 +108,9 @@ class Parse:
         firsts = self.weighed(chain(*(islice(each, 1) for each in attempts)), constraints)
         yield from sorted(firsts, key=lambda each: -each.structures[0].weight)
         in_turn = filter(None, chain.from_iterable(zip_longest(*attempts)))
-        yield from self.weighed(in_turn, constraints)
+        # When the searches are used up, their forests are combed only for a first reading.
+        worthwhile = takewhile(lambda _: length_hint(search.allowance) or not self._known, in_turn)
+        yield from self.weighed(worthwhile, constraints)
 
     def normalised(self, searches: Iterator[Candidates], request: Request) -> Readings | None:
         if not (first := next(searches, None)):

@@ -6,6 +6,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 import numpy as np
 
@@ -62,8 +63,7 @@ class Steering:
             assert type(each) is Function
             own = (arcs.dependents == each.dependent) & (arcs.heads == each.head)
             if not wanted or self.attachments.get(each.dependent) == each.head:
-                labels = model.scorer.labels["annotation"][:-1]
-                gives = np.array([_gives(decoded(label), each.path[-1]) for label in labels], bool)
+                gives = _giving(tuple(model.scorer.labels["annotation"][:-1]), each.path[-1])
                 scores[:, :-1][np.ix_(own, gives != wanted)] = BARRED
         return scores
 
@@ -111,6 +111,11 @@ class Steering:
             scores[(lacks[chart["head"]] | lacks[chart["sister"]]) & ~here] = BARRED
             scores[lacks[chart["head"]] & (symbols["kind"] == Kind.TOP)] = BARRED
         return scores
+
+
+@lru_cache(maxsize=64)
+def _giving(labels: tuple[str, ...], function: str) -> Array:
+    return np.array([_gives(decoded(label), function) for label in labels], bool)
 
 
 def _gives(annotation: Description, function: str) -> bool:

@@ -48,8 +48,9 @@ def projective(marks: dict[int, int], heads: dict[int, int]) -> dict[int, int]:
     moved = True
     while moved:
         moved = False
-        for mark in marks:
-            if _crosses(mark, tree) and (nearer := _nearer(mark, tree[mark], heads)) is not None:
+        # A full stop comes into its quotation before the closing mark is tried.
+        for mark in sorted(marks):
+            while _crosses(mark, tree) and (nearer := _nearer(mark, tree[mark], heads)) is not None:
                 tree[mark], moved = nearer, True
     return {mark: tree[mark] for mark in marks}
 

@@ -19,7 +19,7 @@ Record = Any
 """One element of an array with named fields, which a kernel reads as attributes."""
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-KERNELS_VERSION = 4
+KERNELS_VERSION = 5
 """Raise it when a constant or a tuple that a kernel imports is changed or moved. Numba would go on
 using what it compiled before, and fails on a kept type whose module is gone."""
 QUIET_SECONDS = 4

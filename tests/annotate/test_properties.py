@@ -7,6 +7,7 @@ import pytest
 
 from lfgdop.analysis import Result
 from lfgdop.annotate import Token, dependencies_of, from_dependencies, from_tree, tokens_of
+from lfgdop.annotate.punctuation import projective, punctuation_heads
 from lfgdop.annotate.tables import table
 from lfgdop.annotate.tokens import arcs_of
 from lfgdop.lfg import Node, Representation, SemanticForm, make_set
@@ -126,3 +127,9 @@ def test_any_fstructure_goes_back_to_a_tree(seeds=range(1000)):
         representation = Representation(words, tree, tuple(units))
         assert_is_a_tree(representation)
         assert tuple(token.form for token in tokens_of(representation)) == words
+
+
+def test_a_stop_inside_a_quotation_leaves_the_closing_mark_its_head():
+    words = ["say", '"', "stop", "or", "go", ".", '"']
+    heads = {0: -1, 2: 0, 3: 4, 4: 2}
+    assert projective(punctuation_heads(words, heads), heads) == {1: 2, 5: 2, 6: 2}

@@ -3,6 +3,7 @@
 import gc
 import sqlite3
 from contextlib import closing
+from itertools import islice
 
 import pytest
 
@@ -10,6 +11,8 @@ import lfgdop
 from lfgdop import formats
 from lfgdop.analysis import Options, Sentence
 from lfgdop.constraints import Constraints
+from lfgdop.dop.chart import candidates
+from lfgdop.dop.chart.parsing import Parse
 from lfgdop.dop.chart.trees import Weighed
 from lfgdop.dop.listed import ListedModel
 from lfgdop.dop.objectives import preds_structure
@@ -17,6 +20,7 @@ from lfgdop.dop.settings import Settings
 from lfgdop.errors import UsageError
 from lfgdop.files import shipped
 from lfgdop.formats.lfgbank import parse_fragment
+from lfgdop.lfg import Violation
 from lfgdop.running.runtime import no_collection
 from lfgdop.views.contrast import Parts, contrast
 
@@ -203,3 +207,27 @@ def test_a_verb_that_was_seen_with_an_expletive_does_not_make_one_of_another_sub
     subject = found.fstructure[found.fstructure[0]["SUBJ"]]
     assert subject["PRED"].lemma == "mayor"
     assert "PRON-FORM" not in subject
+
+
+def test_where_the_unifier_refuses_long_pieces_shorter_ones_are_tried(english, monkeypatch):
+    def objections(built, governable):
+        too_long = any(len(each.leaves()) > 4 for each in built.cstructure.children)
+        return iter([Violation("coherence", 0, "too long")] * too_long)
+
+    monkeypatch.setattr(candidates, "violations", objections)
+    [best] = analyses(english, TELESCOPE)
+    assert "fragments" in best.relaxed
+    assert 1 < max(len(each.leaves()) for each in best.representation.cstructure.children) <= 4
+
+
+def test_no_candidate_has_an_annotation_that_names_an_ungoverned_function():
+    folder = shipped("corpora/constructions")
+    corpus = formats.read_corpus([folder / "adjuncts.conllu", folder / "relatives.conllu"])
+    parser = ListedModel(corpus, Settings(tagger=False)).parser
+    faults = []
+    for each in formats.read_corpus(folder / "mixed.conllu")[::4]:
+        parse = Parse(parser.model, each.words, parser.scores(each.words))
+        for found in islice(parse.weighed(parse.search.attempts(), Constraints()), 1):
+            list(found.readings(16, True))
+            faults += map(str, found.obstacles)
+    assert not [fault for fault in faults if "does not govern" in fault]

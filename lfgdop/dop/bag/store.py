@@ -26,7 +26,7 @@ from lfgdop.lfg import Representation, Surface
 FORMAT_VERSION = 1
 """Of the ``meta`` and ``sentences`` tables, from which all else can be made again, and of a
 fine-tuned encoder's rows in ``compiled``."""
-CACHE_VERSION = 23
+CACHE_VERSION = 24
 """Of all else. Raise it whenever what is compiled or counted changes."""
 APPLICATION_ID = b"LFGD"
 _LONGEST_WRITE, _LONGEST_READ = 60.0, 0.5

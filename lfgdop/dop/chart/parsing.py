@@ -129,7 +129,7 @@ class Parse:
         return Readings(listing.heaviest_first(), total, False, first.log_probability())
 
     def last_resort(self, request: Request) -> Readings | None:
-        forests = replace(self.search, steering=Steering(request.constraints)).last_resort()
+        forests = replace(self.search, steering=Steering(request.constraints)).in_pieces()
         return self.normalised(islice(self.weighed(forests, request.constraints), 1), request)
 
     def obstacles(self) -> list[Obstacle]:

@@ -26,6 +26,7 @@ from lfgdop.limits import MAX_CHART_EDGES
 
 PIECE_COST = -25.0
 """The log factor for each piece under FRAGMENTS, and twice for a word that is left bare."""
+LONGEST_PIECES = 24, 10, 4, 1
 DOUBT = -7.0
 """The weighted one for a step that the signatures take for invalid, and leave to the unifier."""
 FIRST_WIDTHS: tuple[float, ...] = 1, 0.4, 0.1
@@ -178,17 +179,17 @@ class Search:
         if found := replace(self, steering=steering).run(beams, DOUBT):
             yield found
 
-    def last_resort(self) -> Iterator[Found]:
-        """Valid pieces under FRAGMENTS, and if the unifier will have none of those, bare words."""
+    def in_pieces(self) -> Iterator[Found]:
+        """Valid pieces under FRAGMENTS. They get shorter each time, down to bare words."""
         beams = Beams.of(len(self.words), 1)
         chart = self._chart(beams)
         beams = beams._replace(backbone=Beam(np.inf, 2000), slack=4.0, signatures=Beam(np.inf, 100))
         beams = beams._replace(forest=beams.forest._replace(margin=np.inf))
-        for edges in (chart, chart[chart["head"] == NONE]) if len(chart) else ():
+        n, lengths = len(self.words), chart["end"] - chart["start"]
+        for longest in [n, *(each for each in LONGEST_PIECES if each < n)] if len(chart) else ():
+            pieced = self._under_fragments(chart, chart[lengths <= longest])
             with suppress(LimitError):
-                if found := self._unified(
-                    self._in_pieces(chart, edges), beams, -np.inf, -np.inf, True
-                ):
+                if found := self._unified(pieced, beams, -np.inf, -np.inf, True):
                     yield found
 
     def run(self, beams: Beams, doubt: float, failure: float = -np.inf) -> Found | None:
@@ -276,7 +277,7 @@ class Search:
             return None
         return Found(pruned(valid, power, beams.forest, beams.slack), entries, beams)
 
-    def _in_pieces(self, chart: Array, edges: Array) -> Array:
+    def _under_fragments(self, chart: Array, edges: Array) -> Array:
         """The chart, with any row of the nodes that ``edges`` build under a FRAGMENTS root."""
         symbols = self.model.grammar.symbols
         nodes = edges[symbols["kind"][edges["symbol"]] == Kind.NODE]

@@ -369,7 +369,8 @@ class _Bits:
             if all(any(path in paths for paths in outer.values()) for path in pair)
         )
         inherited, above["traits"] = traits.of_annotation(said.description)
-        below = dict.fromkeys(above, 0) | {"filler": self._signature(said, inner)["filler"]}
+        of_daughter = self._signature(said, inner)
+        below = dict.fromkeys(above, 0) | {key: of_daughter[key] for key in ("touched", "filler")}
         return (
             said.description == HEAD,
             is_conjunct,

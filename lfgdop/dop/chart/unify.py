@@ -74,6 +74,8 @@ def close(
     if line.is_head:
         unit.formed |= BRINGS * has_form
         return SOUND
+    if unit.formed & OWN and line.below.touched & masks.functions & ~unit.needed:
+        return FAILS
     edge.backoff += line.selection[unit.traits] * (edge.rule >= 0)
     unit.traits = unit.traits & line.inherited | line.above.traits
     verdict = max(_control(masks, unit, line.is_conjunct), _fill(unit, line.below.filler))

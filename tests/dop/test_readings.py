@@ -1,6 +1,7 @@
 """What a linguist reads in the shipped bag's output: readings, gaps, judgements, constraints."""
 
 import gc
+import math
 import sqlite3
 from contextlib import closing
 from itertools import islice
@@ -11,7 +12,7 @@ import lfgdop
 from lfgdop import formats
 from lfgdop.analysis import Options, Sentence
 from lfgdop.constraints import Constraints
-from lfgdop.dop.chart import candidates
+from lfgdop.dop.chart import candidates, search
 from lfgdop.dop.chart.parsing import Parse
 from lfgdop.dop.chart.trees import Weighed
 from lfgdop.dop.listed import ListedModel
@@ -220,7 +221,8 @@ def test_where_the_unifier_refuses_long_pieces_shorter_ones_are_tried(english, m
     assert 1 < max(len(each.leaves()) for each in best.representation.cstructure.children) <= 4
 
 
-def test_no_candidate_has_an_annotation_that_names_an_ungoverned_function():
+def test_no_candidate_has_an_annotation_that_names_an_ungoverned_function(monkeypatch):
+    monkeypatch.setattr(search, "DOUBT", -math.inf)
     folder = shipped("corpora/constructions")
     corpus = formats.read_corpus([folder / "adjuncts.conllu", folder / "relatives.conllu"])
     parser = ListedModel(corpus, Settings(tagger=False)).parser

@@ -50,7 +50,7 @@ EARLY_RIVALS, RIVALS, RIVAL_STRUCTURES = 2, 24, Beam(7.0, 3)
 candidates of each. As many again do so for two neighbours."""
 PAIR_TRUST = 0.25
 """The scorer's arcs suit its own categories, so with two others the fragments guide the search."""
-CELL, ENTRIES, SLACK = Beam(2.0, 24), Beam(2.0, 8), 1.0
+CELL, ENTRIES, SLACK = Beam(2.0, 24), Beam(2.8, 11), 1.0
 """For rivals that seldom mean anything else: in a cell, for a word, and around a kept tree."""
 CATEGORIES, NEW_CATEGORY = 12.0, 1 / 3
 """The margin of a word's categories in unweighted logs, and its share for one that is new to it."""

@@ -199,6 +199,25 @@ def test_a_comma_that_opens_a_last_item_is_closed(tmp_path):
     assert 1 not in commas
 
 
+def test_an_unspoken_subject_does_not_make_a_participle_an_infinitive(tmp_path):
+    corpus = constructions("relatives", "adjuncts", "complements", "control")
+    generator = BagGenerator(build_bag(corpus, tmp_path / "bag.db", COUNTS).path)
+    by_text = {each.surface.text: without(each, ["CHECK"]) for each in corpus}
+    for text in (
+        "I know the people living upstairs.",
+        "The man standing by the door is my uncle.",
+        "He got up early in order to catch the ferry.",
+        "We demand that the prisoners be released.",
+    ):
+        assert generate(generator, by_text[text]).texts[0] == text
+
+
+def test_an_abbreviation_ends_a_sentence_with_its_own_stop(english):
+    see = unit("see", "SUBJ", "OBJ", SUBJ=1, OBJ=2, CLAUSE_TYPE="decl", TNS_ASP=3)
+    seen = given(see, noun("Kim"), noun("Inc."), {"TENSE": "past"})
+    assert generate(english, seen).texts[0] == "Kim saw Inc."
+
+
 def test_anchors_numbers_and_the_order_of_sets_change_nothing(english, corpus, unseen):
     for whole in [*unseen[::2], *corpus[::40]]:
         first, *others = generate(english, [whole, scrambled(whole, 1), scrambled(whole, 2)], 3)

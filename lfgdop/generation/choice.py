@@ -11,9 +11,9 @@ from math import exp, log
 from typing import Any, NamedTuple
 
 from lfgdop.generation.options import Atom, Choice
-from lfgdop.generation.plan import Phrase, Plan, Unsayable
+from lfgdop.generation.plan import Phrase, Plan, Unsayable, is_null
 from lfgdop.generation.wording import FAULT, MARGIN
-from lfgdop.lfg import Value
+from lfgdop.lfg import PRED, Value
 
 
 class _State(NamedTuple):
@@ -38,9 +38,11 @@ def best_choices(
                 last[atom] = phrase
     rivals = {atom: sum(values.values()) for atom, values in bits.items()}
     # An atom of the input is due when the last phrase that could say it is chosen.
+    # That a unit is unspoken needs no saying.
     due = dict.fromkeys(options, 0)
     for (unit, path, attribute), phrase in last.items():
-        if not path and attribute in plan.units[unit]:
+        is_idle = attribute in (PRED, "PRON-TYPE") and is_null(plan.units[unit])
+        if not path and attribute in plan.units[unit] and not is_idle:
             due[phrase] |= rivals[unit, path, attribute]
 
     states, kept = [_State(0.0, 0, None, None)], 0.0

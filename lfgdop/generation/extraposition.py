@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Container, Iterator, Mapping
 
 import numpy as np
@@ -36,11 +37,11 @@ class Extraposition:
         is_far = examples.annotated(lambda each: _is_far(each, examples.roles))[daughters]
         far, near = daughters[is_far], daughters[~is_far & precedes[owner[daughters]]]
         moved = examples.counted(setting.key[far], setting.cat[far], setting.cat[owner[far]])
-        self._usual = {kind: count for kind, count in moved.items() if count >= FEWEST}
+        self._usual = Counter({kind: count for kind, count in moved.items() if count >= FEWEST})
+        staying = [examples.names[role] for role in self._staying]
+        near = near[~np.isin(examples.role[owner[near]], staying)]
         kinds = setting.key[near], setting.cat[near], setting.cat[owner[owner[near]]]
-        for (role, *kind), count in examples.counted(examples.role[owner[near]], *kinds).items():
-            if tuple(kind) in self._usual and role not in self._staying:
-                self._usual[*kind] -= count
+        self._usual -= examples.counted(*kinds)
 
     def among(self, choices: Mapping[Phrase, Choice]) -> Iterator[Phrase]:
         for phrase in choices:
@@ -48,7 +49,7 @@ class Extraposition:
                 cat, modifier, head = (
                     choices[each].setting.cat for each in (phrase, mother, mother.mother)
                 )
-                is_usual = self._usual.get((phrase.key, cat, head), 0) > 0
+                is_usual = (phrase.key, cat, head) in self._usual
                 if is_usual and (modifier, head) in self._preceding and mother.form and phrase.form:
                     yield phrase
 

@@ -69,6 +69,8 @@ class Options:
         self.wordings, self.lexicon, self.features = wordings, wordings.lexicon, wordings.features
         self.selection, self.inflection, self.stranded = selection, inflection, stranded
         self._pronoun = self.features.rivals.get((0, ()), {}).get(PRONOUN, 0)
+        named = self.features.of_mask(self.features.named)
+        self._markers = {feature.attribute for _, feature in named} - {PRONOUN}
         self._options = lru_cache(maxsize=1 << 14)(self._find_options)
 
     def of(self, plan: Plan, phrase: Phrase, below: dict[Phrase, list[Choice]]) -> list[Choice]:
@@ -84,10 +86,12 @@ class Options:
             first = below[phrase.conjuncts[0]][0]
             cat = self._set_category(first.option) if phrase.conjuncts[0].form else MEMBERS
             force = force or first.setting.force
-        selector = Selector(outer.role, frame, governor, outer.role == ROOT, phrase.key)
+        is_marked = outer.mother and not self._markers.isdisjoint(plan.units[outer.mother.unit])
+        is_root = outer.role == ROOT
+        selector = Selector(outer.role, frame, governor, bool(is_marked), is_root, phrase.key)
         if phrase.mother and outer is not phrase and not phrase.is_first_conjunct:
             elder = below[phrase.mother.conjuncts[0]][0].option.shape
-            selector = selector._replace(function=elder, frame=outer.role, governor="")
+            selector = Selector(elder, outer.role, "", False, is_root, phrase.key)
 
         demand, sites = self._demand(plan, phrase)
         options = self._worded(plan, phrase, cat, demand, sites, selector)
@@ -159,11 +163,11 @@ class Options:
         speaker = phrase.conjuncts[0] if phrase.conjuncts else phrase
         selector = selector._replace(key=speaker.key)
         daughters = [Daughter(d.role, below[d][0].setting.cat, d.key) for d in speaker.daughters]
-        named = [word for word in options[0][1].words if word.is_fixed and not word.lemma]
-        daughters += [Daughter(word.cell.cat, word.cell.cat, word.form) for word in named]
+        markers = [word.form for word in options[0][1].words if word.is_fixed and not word.lemma]
 
         def vote(shape: int, force: str) -> float:
             score = self.selection.by_rest(shape, force, selector, daughters)
+            score += sum([self.selection.by_marker(shape, word) for word in markers])
             if phrase.is_first_conjunct or phrase.conjuncts:
                 score += self.selection.by_function(shape, force, selector.function)
             return score

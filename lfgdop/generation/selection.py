@@ -2,8 +2,8 @@
 
 Its function and its governor select one: the XCOMP of *want* has *to*. A later conjunct's is
 selected by the first one's, as in *singing and dancing*. Its daughters count too: *not* brings
-*do*. So do the words that its atoms name: *that* keeps out *to*. A first conjunct stands for its
-set, and has the shape of the set's auxiliary if there is one.
+*do*. So do its *markers*, the words that its atoms name: *that* keeps out *to*. A first conjunct
+stands for its set, and has the shape of the set's auxiliary if there is one.
 """
 
 from __future__ import annotations
@@ -27,11 +27,15 @@ ANY = "(any)"
 
 
 class Selector(NamedTuple):
-    """For a later conjunct, ``function`` is the first one's shape, and ``frame`` their function."""
+    """For a later conjunct, ``function`` is the first one's shape, and ``frame`` their function.
+
+    ``is_under_marker`` tells the governor *in order* from *in*.
+    """
 
     function: Any
     frame: Any
     governor: Any
+    is_under_marker: Any
     is_root: Any
     key: Any
 
@@ -43,12 +47,12 @@ class Daughter(NamedTuple):
 
 
 def _contexts(shape: Any, force: Any, selector: Selector, governor_cat: Any) -> list[Context]:
-    function, frame, governor, _, key = selector
+    function, frame, governor, is_under_marker, _, key = selector
     return [
         (shape, function, frame),
         (shape, function, governor_cat),
-        (shape, function, governor),
-        (shape, function, frame, governor),
+        (shape, function, governor, is_under_marker),
+        (shape, function, frame, governor, is_under_marker),
         (shape, force, key),
     ]
 
@@ -76,20 +80,28 @@ class Selection:
         shapes, force = patterns.shapes[stands_for], examples.setting.force[stands_for]
         setting = rows(examples.setting, phrases)
         is_later = examples.is_conjunct[phrases] & ~is_first
+        markers = np.flatnonzero(examples.is_named & ~examples.has_form)
+        governors = examples.owner[stands_for]
         selector = Selector(
             np.where(is_later, patterns.shapes[examples.first[owners]], setting.function),
             np.where(is_later, setting.function, setting.frame),
             np.where(is_later, 0, setting.governor),
+            np.isin(governors, examples.top[markers]) & ~is_later & (governors != stands_for),
             setting.function == examples.names[ROOT],
             setting.key,
         )
         self._count(examples, shapes, force, selector.function)
+        self._with_marker: dict[str, Counter[int]] = defaultdict(Counter)
+        marked = examples.counted(examples.word[markers], patterns.shapes[examples.top[markers]])
+        for (word, shape), count in marked.items():
+            self._with_marker[word][examples.names[shape]] = count
         # Shapes are rivals if they say the same atoms.
         said = patterns.said[phrases], patterns.said[stands_for], force
         groups = examples.numbered(lambda *each: each, *said)
         rivals = _within_function(Rivals.of(groups, shapes), groups, selector.function)
         self._fit(examples, phrases, rivals, force[rivals.case], rows(selector, rivals.case))
         self._names, self.by_function = examples.names, cache(self._by_function)
+        self.by_marker = lru_cache(maxsize=1 << 12)(self._by_marker)
         self._by_daughter = lru_cache(maxsize=1 << 15)(self._find_by_daughter)
 
     def _category(self, lemma: str, frame: Any) -> str:
@@ -112,16 +124,12 @@ class Selection:
         self, examples: Examples, phrases: Array, rivals: Rivals, force: Array, selector: Selector
     ) -> None:
         # Each row of the rivals is repeated for each daughter of its phrase.
-        named = np.flatnonzero(examples.is_named & ~examples.has_form)
-        nodes, setting = examples.daughters, examples.setting
-        of_phrases = Daughter(examples.role[nodes], setting.cat[nodes], setting.key[nodes])
-        of_words = Daughter(examples.cat[named], examples.cat[named], examples.word[named])
-        owners = np.append(examples.owner[nodes], examples.top[named])
-        daughters = rows(Daughter(*map(np.append, of_phrases, of_words)), owners.argsort())
-        owners, mothers = np.sort(owners), phrases[rivals.case]
+        daughters = examples.daughters[np.argsort(examples.owner[examples.daughters])]
+        owners, mothers = examples.owner[daughters], phrases[rivals.case]
         start, end = (owners.searchsorted(mothers, side) for side in ("left", "right"))
         row = np.repeat(np.arange(len(mothers)), end - start)
-        daughter = rows(daughters, start[row] + np.arange(len(row)) - row.searchsorted(row))
+        chosen = daughters[start[row] + np.arange(len(row)) - row.searchsorted(row)]
+        daughter = rows(Daughter(examples.role, examples.setting.cat, examples.setting.key), chosen)
 
         known = examples.known()
         governor_cat = examples.numbered(
@@ -140,6 +148,11 @@ class Selection:
         everywhere = self._shapes[force or ANY,]
         usual = everywhere[shape] / max(everywhere.total(), 1)
         return lift(self._shapes.get((force or ANY, number)), shape, usual, DOUBT)
+
+    def _by_marker(self, shape: int, word: str) -> float:
+        everywhere = self._shapes[ANY,]
+        usual = everywhere[shape] / everywhere.total()
+        return lift(self._with_marker.get(word), shape, usual, DOUBT)
 
     def by_rest(self, shape: int, force: str, selector: Selector, below: list[Daughter]) -> float:
         """What the governor, the lemma and the daughters add to the function."""

@@ -206,7 +206,12 @@ class Sentence(NamedTuple):
 
 
 def _append(found: list[_Placed], new: _Placed) -> None:
-    """Where the marks of two phrases meet, the later stays. None but a bracket comes first."""
+    """Where the marks of two phrases meet, the later stays. None but a bracket comes first.
+
+    An abbreviation's full stop serves for the sentence too.
+    """
+    if found and new.word.form == "." and found[-1].word.form.endswith(".") and not new.word.gives:
+        return
     if found and _is_stop(found[-1].word) and _is_mark(new.word) and bracket(new.word.form) < 1:
         found.pop()
     is_after_word = found and not (_is_mark(found[-1].word) and bracket(found[-1].word.form) >= 0)

@@ -136,6 +136,7 @@ def _sample(lemmas: list[str]) -> list[str]:
     return lemmas[:: len(lemmas) // SAMPLE + 1]
 
 
+@lru_cache(maxsize=1 << 14)
 def _difference(old: str, new: str) -> Change:
     size = len(commonprefix([old, new]))  # noqa: RUF071
     return old[size:], new[size:]

@@ -10,9 +10,8 @@ the corpus to fit them, and single values to ask.
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Mapping, Sequence
-from functools import lru_cache, partial
 from itertools import accumulate, product
-from operator import call, mul
+from operator import getitem, mul
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -29,6 +28,7 @@ PASSES, RIDGE, LONGEST_STEP = 3, 1.0, 3.0
 """The passes over the corpus, the pull of each weight towards 0, and the limit on one step."""
 RIVALS = 10
 """How many of a group's commonest outcomes are compared."""
+REMEMBERED = 1 << 13
 _MULTIPLIER, _WORD = 0x9E3779B97F4A7C15, (1 << 64) - 1
 _POWERS = [_MULTIPLIER**n & _WORD for n in range(1, 16)]
 _ONES = [0, *accumulate(_POWERS)]
@@ -66,8 +66,8 @@ class Rivals(NamedTuple):
 
 class Weights:
     def __init__(self, table: Array, names: Mapping[Hashable, int]) -> None:
-        number, remember = _Numbers(names).__getitem__, lru_cache(maxsize=1 << 13)
-        self._weights = [remember(partial(_weight, each.data, number)) for each in table]
+        number = _Numbers(names).__getitem__
+        self._kinds = [_WeightsOfKind(each.data, number) for each in table]
 
     @classmethod
     def for_pairs(
@@ -92,12 +92,21 @@ class Weights:
         return cls(_fitted(kinds, rivals.is_chosen, rivals.chances, 0.5), names)
 
     def total(self, contexts: Sequence[Context], first_kind: int = 0) -> float:
-        return sum(map(call, self._weights[first_kind:], contexts))
+        return sum(map(getitem, self._kinds[first_kind:], contexts))
 
 
-def _weight(weights: Sequence[Any], number: Callable[[Hashable], int], context: Context) -> float:
-    key = sum(map(mul, map(number, reversed(context)), _POWERS), _ONES[len(context)])
-    return weights[(key & _WORD) >> 64 - BITS]
+class _WeightsOfKind(dict[Context, float]):
+    """Those of the contexts that were asked for lately."""
+
+    def __init__(self, weights: Sequence[Any], number: Callable[[Hashable], int]) -> None:
+        self._weights, self._number = weights, number
+
+    def __missing__(self, context: Context) -> float:
+        if len(self) == REMEMBERED:
+            self.clear()
+        key = sum(map(mul, map(self._number, reversed(context)), _POWERS), _ONES[len(context)])
+        weight = self[context] = self._weights[(key & _WORD) >> 64 - BITS]
+        return weight
 
 
 class _Numbers(dict[Hashable, int]):

@@ -145,14 +145,15 @@ class Selection:
 
     def _by_function(self, shape: int, force: str, function: str | int) -> float:
         number = function if isinstance(function, int) else self._names.get(function)
-        everywhere = self._shapes[force or ANY,]
-        usual = everywhere[shape] / max(everywhere.total(), 1)
-        return lift(self._shapes.get((force or ANY, number)), shape, usual, DOUBT)
+        return self._lift(shape, force or ANY, self._shapes.get((force or ANY, number)))
 
     def _by_marker(self, shape: int, word: str) -> float:
-        everywhere = self._shapes[ANY,]
-        usual = everywhere[shape] / everywhere.total()
-        return lift(self._with_marker.get(word), shape, usual, DOUBT)
+        return self._lift(shape, ANY, self._with_marker.get(word))
+
+    def _lift(self, shape: int, force: str, seen: Counter[int] | None) -> float:
+        """Over the shape's share of all the phrases with a clause type."""
+        everywhere = self._shapes[force,]
+        return lift(seen, shape, everywhere[shape] / max(everywhere.total(), 1), DOUBT)
 
     def by_rest(self, shape: int, force: str, selector: Selector, below: list[Daughter]) -> float:
         """What the governor, the lemma and the daughters add to the function."""
